@@ -1,0 +1,1 @@
+"""What users touch: the window, the command line and the casework behind both."""

@@ -1,0 +1,81 @@
+"""Where analysis runs: in processes of its own, so that a decoder's crash or hang costs one file and no more."""
+
+import multiprocessing
+import os
+import sys
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Protocol
+
+import joblib
+import pebble
+
+from app.casework.worker import analyse_files
+from engines.problems import Problem
+from engines.record import Record
+from engines.settings import Settings
+
+_MOST_DEFAULT_JOBS = 8
+
+
+class Pool(Protocol):
+    size: int
+    crashes: tuple[type[Exception], ...]
+
+    def submit(
+        self, settings: Settings, paths: list[str], case: Path | None, seconds: float
+    ) -> Future[list[Record]]: ...
+
+    def close(self) -> None: ...
+
+
+def default_jobs() -> int:
+    return min(joblib.cpu_count(), _MOST_DEFAULT_JOBS)
+
+
+class LocalPool:
+    crashes: tuple[type[Exception], ...] = (pebble.ProcessExpired,)
+
+    def __init__(self, jobs: int, yield_to_window: bool = False) -> None:
+        self.size = jobs
+        context = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
+        # Forked workers share one copy of torch, and a crashed one is replaced at once.
+        context.set_forkserver_preload(["engines.analysis", "app.casework.pools"])
+        self._pool = pebble.ProcessPool(jobs, initializer=_start_worker, initargs=[yield_to_window], context=context)
+
+    def submit(self, settings: Settings, paths: list[str], case: Path | None, seconds: float) -> Future[list[Record]]:
+        return self._pool.schedule(analyse_files, [settings, paths, case], timeout=seconds)
+
+    def close(self) -> None:
+        self._pool.stop()
+        self._pool.join()
+
+
+class ClusterPool:
+    """A Dask cluster whose workers see the evidence and the models at the same paths as this machine."""
+
+    def __init__(self, address: str) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise Problem('A cluster needs Dask. In the checkout, run: pip install ".[cluster]"') from None
+        try:
+            self._client = distributed.Client(address, timeout=10, set_as_default=False)
+            self._client.wait_for_workers(1, timeout=60)
+        except (OSError, ValueError) as error:
+            raise Problem(f"No Dask scheduler with a worker answers at {address}: {error}") from error
+        self.crashes: tuple[type[Exception], ...] = (distributed.KilledWorker,)
+        self.size = sum(self._client.nthreads().values())
+        self._executor = self._client.get_executor(pure=False)
+
+    def submit(self, settings: Settings, paths: list[str], case: Path | None, seconds: float) -> Future[list[Record]]:
+        # The case stays on this machine: SQLite must not be shared over a network.
+        return self._executor.submit(analyse_files, settings, paths)
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def _start_worker(yield_to_window: bool) -> None:
+    if yield_to_window and sys.platform != "win32":
+        os.nice(10)

@@ -1,0 +1,171 @@
+"""A report's wording and order, as blocks of plain text that HTML and PDF each lay out."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar
+
+from app.casework import wording
+from app.casework.preview import load_preview
+from app.casework.reports.contents import Contents
+from app.casework.reports.figures import item_figure
+from app.casework.rows import Row, sorted_rows
+from engines.files import printable
+from engines.landmarks.reference import FaceReference
+from engines.model_store import list_models
+from engines.problems import Problem
+from engines.settings import software_version
+from engines.verdict import ENGINE_TITLES
+from trainers.progress import Progress
+
+MOST_ILLUSTRATED = 500
+METHOD = [
+    "Each file was read without being changed, and its SHA-256 identifies the bytes that were analysed.",
+    "The spectrum engine scores tiles of the picture at its own resolution, with a small neural network that reads "
+    "their fine noise and its spectrum. A generator enlarges its image in steps, which repeats the spectrum and leaves "
+    "peaks at 1/4 and 3/4 (Zhang, Karaman and Chang, 2019).",
+    "The landmark engine places 68 points on each face, aligns them to a standard face and scores their geometry with a "
+    "support vector machine (Yang and others, 2019).",
+    "The backbone engine scores a reduced copy of the picture from the features of DINOv2, a general vision network.",
+    "The engines' evidence is weighed into a likelihood ratio: how much likelier it is from a generated picture than "
+    "from a real photo. The score is the probability of generation if both were equally likely beforehand. Names, "
+    "formats and metadata do not enter it, though a file that declares an AI origin is called likely generated.",
+    "In the spectra, rings mark peaks where up-sampling puts them, and squares mark peaks on JPEG's grid. In the faces, "
+    "diamonds mark points that lie unusually far from where real faces have them.",
+]
+LIMITS = [
+    "No verdict says that a picture is a true photograph. Compression and resizing erase a generator's traces, and a "
+    "newer generator may leave none that these models know.",
+    "The score is not the probability that this file was generated, which also depends on everything else known about "
+    "it. Where few files are generated, many of those flagged will be false alarms.",
+    "Error rates were measured on public sets of still photos. Drawings, computer graphics, video and pictures that a "
+    "phone or editor enhanced with a neural network may fare worse.",
+    "A picture is judged as a whole: a small generated part of a real photo will usually be missed.",
+    "Metadata can be forged or removed. Content Credentials were checked offline, without revocation lists.",
+]
+
+
+@dataclass
+class Text:
+    """`style` is title, heading, item, verdict, body or bullet."""
+
+    kind: ClassVar = "text"
+    style: str
+    text: str
+
+
+@dataclass
+class Table:
+    """Without a header, the first column labels its row. `widths` are shares of the page."""
+
+    kind: ClassVar = "table"
+    rows: list[tuple[str, ...]]
+    widths: tuple[float, ...] = (0.24, 0.76)
+    header: tuple[str, ...] = ()
+
+
+@dataclass
+class Picture:
+    kind: ClassVar = "picture"
+    jpeg: bytes
+
+
+Block = Text | Table | Picture
+
+
+def compose(contents: Contents) -> Iterator[Block | Progress]:
+    rows = sorted_rows(contents.rows, "outcome")
+    # Where not all fit, the files that the analyst singled out come first.
+    judged = sorted((row for row in rows if row.judged), key=lambda row: row.review not in ("confirmed", "to_check"))
+    illustrated = {row.id for row in judged[:MOST_ILLUSTRATED]}
+    yield from _summary(contents)
+    yield Text("heading", "Files")
+    if len(judged) > MOST_ILLUSTRATED:
+        yield Text(
+            "body", f"The {MOST_ILLUSTRATED} files that were marked or are most suspicious have a section of their own."
+        )
+    listing = [(str(number), *_listed(row)) for number, row in enumerate(rows, 1)]
+    yield Table(listing, (0.07, 0.59, 0.23, 0.11), ("No.", "File and SHA-256", "Verdict", "Score"))
+    for heading, sentences in (("Method", METHOD), ("Limits", LIMITS)):
+        yield Text("heading", heading)
+        yield from (Text("bullet", sentence) for sentence in sentences)
+    reference = _face_reference(contents)
+    for done, (number, row) in enumerate((pair for pair in enumerate(rows, 1) if pair[1].id in illustrated), 1):
+        yield from _item(contents, number, row, reference)
+        yield Progress("Drawing figures", done, len(illustrated))
+    if contents.whole_case:
+        yield Text("item", "Log")
+        entries = [
+            (entry.time.replace("T", " "), entry.examiner, f"{entry.action}\n{entry.detail}")
+            for entry in contents.case.log_entries()
+        ]
+        yield Table(entries, (0.27, 0.15, 0.58), ("Time", "Examiner", "Action"))
+
+
+def _summary(contents: Contents) -> Iterator[Block]:
+    case, settings = contents.case, contents.settings
+    yield Text("title", "Image generation report")
+    yield Table(
+        [
+            ("Case ID", case.detail("case_id") or "Not given"),
+            ("Examiner", case.detail("examiner") or "Not given"),
+            ("Date", contents.date.replace("T", " ")),
+            ("Software", f"GANscope {settings.software if settings else software_version()}"),
+            *(
+                (f"{model.kind.capitalize()} model", f"{model.name}\n{model.sha256}")
+                for model in (settings.models if settings else ())
+            ),
+        ]
+    )
+    yield Text("heading", "Summary")
+    counts = Counter(row.outcome for row in contents.rows)
+    outcomes = [(name, wording.MEANINGS.get(name, "")) for name in wording.OUTCOMES if name in counts]
+    lines: list[tuple[str, ...]] = [
+        (wording.outcome_label(name), f"{counts[name]:,}", meaning) for name, meaning in outcomes
+    ]  # type: ignore[index]
+    yield Table(lines, (0.24, 0.1, 0.66), ("Verdict", "Files", "What it means"))
+
+
+def _listed(row: Row) -> tuple[str, str, str]:
+    remarks = (row.error, wording.INTEGRITY.get(row.integrity), row.note and f"Note: {row.note}")
+    verdict = [wording.outcome_label(row.outcome), *([wording.REVIEWS[row.review]] if row.review else [])]
+    return (
+        "\n".join(filter(None, (printable(row.path), row.sha256, *remarks))),
+        "\n".join(verdict),
+        wording.score_text(row.score),
+    )
+
+
+def _item(contents: Contents, number: int, row: Row, reference: FaceReference | None) -> Iterator[Block]:
+    record = contents.record(row)
+    yield Text("item", f"{number}. {row.name}")
+    yield Text("verdict", wording.outcome_label(row.outcome))
+    yield Text("body", wording.MEANINGS[row.outcome])
+    try:
+        yield Picture(item_figure(load_preview(row.path, row.sha256, record.shown_seconds), record, reference))
+    except Problem as problem:
+        yield Text("body", f"No figures: {problem}")
+    yield from (Text("bullet", reason) for reason in record.reasons)
+    scores = [
+        f"{ENGINE_TITLES[result.engine]}: {wording.score_text(result.score) or 'did not judge'}"
+        for result in record.engines
+    ]
+    facts = {
+        "Score": record.score is not None
+        and f"{wording.score_text(record.score)}; likely generated from {wording.score_text(record.threshold)}",
+        "Likelihood ratio": record.likelihood_ratio
+        and f"{record.likelihood_ratio:,g}. {wording.likelihood_text(record.likelihood_ratio)}",
+        "Engines": "; ".join(scores),
+        "Error rates": wording.error_rate_text(record),
+        "Review": wording.REVIEWS[row.review],
+        "Note": row.note,
+        "Device": record.device,
+    }
+    yield Table([*((name, str(value)) for name, value in facts.items() if value), *wording.file_facts(record)])
+
+
+def _face_reference(contents: Contents) -> FaceReference | None:
+    """From the landmark model that was used, or from the shipped one if that is gone."""
+    used = {model.sha256 for model in contents.settings.models} if contents.settings else set()
+    models = [model for model in list_models()[0] if model.card.kind == "landmarks"]
+    return next((FaceReference.of(model) for model in sorted(models, key=lambda model: model.sha256 not in used)), None)

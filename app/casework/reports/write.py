@@ -1,0 +1,68 @@
+"""Writing a report in the format that its file name asks for."""
+
+import base64
+import os
+from pathlib import Path
+
+import jinja2
+
+from app.casework.case import Case
+from app.casework.integrity import check, examine
+from app.casework.reports.contents import Contents
+from app.casework.reports.document import LIMITS, METHOD, Block, compose
+from app.casework.reports.pdf import write_pdf
+from app.casework.reports.tables import write_csv, write_json
+from engines.files import printable, replacing
+from engines.media.evidence import hash_file
+from engines.problems import Problem
+from resources import RESOURCES
+from trainers.progress import Progress, Work
+
+SUFFIXES = (".html", ".pdf", ".csv", ".json")
+
+
+def write_report(case_path: Path, out: Path, key: str | None = None, ids: list[int] | None = None) -> Work[str]:
+    suffix = out.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise Problem(f"A report's name ends in one of {', '.join(SUFFIXES)}.")
+    with Case(case_path) as case:
+        case.refuse_evidence(out)
+        contents = Contents.of(case, key, ids)
+        writable = os.access(case.path, os.W_OK) and os.access(case.path.parent, os.W_OK)
+        for done, row in enumerate(contents.rows, 1):
+            row.integrity = check(case, row) if writable else examine(case, row)
+            yield Progress("Checking the files", done, len(contents.rows))
+        with replacing(out) as partial:
+            if suffix in (".csv", ".json"):
+                # Excel reads a CSV as UTF-8 only after a byte order mark.
+                with partial.open("w", encoding="utf-8-sig" if suffix == ".csv" else "utf-8", newline="") as file:
+                    yield from (
+                        write_csv(contents, file) if suffix == ".csv" else write_json(contents, file, METHOD, LIMITS)
+                    )
+            else:
+                yield from _write_document(contents, partial, suffix)
+        if writable:
+            case.log("Wrote a report", f"{printable(out)} (SHA-256 {hash_file(out)})")
+    return f"The report is in {printable(out)}."
+
+
+def _write_document(contents: Contents, path: Path, suffix: str) -> Work[None]:
+    blocks: list[Block] = []
+    for part in compose(contents):
+        if isinstance(part, Progress):
+            yield part
+        else:
+            blocks.append(part)
+    yield Progress("Laying out pages", 0, 0)
+    write_blocks(blocks, path, suffix, f"GANscope report {contents.case.detail('case_id')}".strip())
+
+
+def write_blocks(blocks: list[Block], path: Path, suffix: str, title: str) -> None:
+    if suffix == ".pdf":
+        write_pdf(blocks, path, title)
+    else:
+        templates = jinja2.Environment(loader=jinja2.FileSystemLoader(RESOURCES), autoescape=True, trim_blocks=True)
+        page = templates.get_template("report.html").stream(
+            title=title, blocks=blocks, base64=lambda data: base64.b64encode(data).decode()
+        )
+        page.dump(str(path), "utf-8")

@@ -1,0 +1,48 @@
+"""Choosing the command, and turning failures into messages and exit statuses. Only the chosen command is imported."""
+
+import argparse
+import importlib
+import os
+import shlex
+import sys
+
+from engines.problems import Problem, explain
+
+COMMANDS = {
+    "scan": "judge files and folders",
+    "report": "write a case's report",
+    "train": "train a simulator-based detector, an engine's model or the fusion",
+    "evaluate": "measure the models on labelled folders",
+    "models": "list, download, import and choose models",
+}
+SOME_UNREAD, WRONG_CALL, INTERRUPTED = 1, 2, 130
+
+
+def run(arguments: list[str]) -> int:
+    command = arguments[0] if arguments and arguments[0] in COMMANDS else None
+    if command:
+        parser = argparse.ArgumentParser(prog=f"ganscope {command}", description=f"{COMMANDS[command].capitalize()}.")
+    else:
+        parser = argparse.ArgumentParser(
+            prog="ganscope",
+            usage="ganscope [PATH...]\n       ganscope COMMAND ...",
+            description="Shows whether an image was generated, and why. Without a command, it opens the window.",
+            epilog="commands (each has --help):\n"
+            + "\n".join(f"  {name:<10}{text}" for name, text in COMMANDS.items()),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+    try:
+        module = importlib.import_module(f"app.cli.{command or 'window'}")
+        module.configure(parser)
+        parser.set_defaults(command_line=shlex.join(["ganscope", *arguments]))
+        return module.run(parser.parse_args(arguments[1:] if command else arguments))
+    except KeyboardInterrupt:
+        print("ganscope: interrupted. Results in a case and training checkpoints are kept.", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has what it wanted; without this, Python complains as it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return SOME_UNREAD
+    except (Problem, OSError, MemoryError) as error:
+        print(f"ganscope: {explain(error)}", file=sys.stderr)
+        return WRONG_CALL if isinstance(error, Problem) else SOME_UNREAD

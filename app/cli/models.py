@@ -1,0 +1,99 @@
+"""`ganscope models`"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from app.casework.wording import card_facts
+from app.cli.options import file_ending, plain, positive
+from engines import model_store
+from engines.downloads import DOWNLOADS
+from engines.problems import Problem
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(act=_list)
+    actions = parser.add_subparsers(metavar="ACTION")
+    commands = {}
+    for name, act, text in (
+        ("list", _list, "the models and pretrained files, and which are in use"),
+        ("show", _show, "a model's card"),
+        (
+            "choose",
+            lambda given: model_store.choose_model(model_store.find_model(given.model)),
+            "use a model from now on",
+        ),
+        ("restore", lambda _: model_store.restore_shipped(), "use the shipped models again"),
+        ("import", _import, "copy a model file into the store"),
+        (
+            "export",
+            lambda given: model_store.export_model(model_store.find_model(given.model), given.out),
+            "copy a model out",
+        ),
+        (
+            "delete",
+            lambda given: model_store.delete_model(model_store.find_model(given.model)),
+            "delete one of your models",
+        ),
+        ("download", _download, "install a pretrained file, from its publisher or from a folder"),
+        ("simulate", _simulate, "apply a model's simulator to an image"),
+    ):
+        commands[name] = actions.add_parser(name, help=text)
+        commands[name].set_defaults(act=act)
+    for name in ("show", "choose", "export", "delete", "simulate"):
+        commands[name].add_argument("model", metavar="MODEL", help="a name, the start of a SHA-256, or a file")
+    commands["import"].add_argument("file", type=Path, metavar="FILE")
+    commands["export"].add_argument("--out", type=file_ending(model_store.SUFFIX), required=True, metavar="FILE")
+    commands["download"].add_argument("name", choices=DOWNLOADS)
+    commands["download"].add_argument(
+        "--from", dest="source", type=Path, metavar="PATH", help="a folder or file that holds it; no network is used"
+    )
+    commands["simulate"].add_argument("image", type=Path, metavar="IMAGE")
+    commands["simulate"].add_argument(
+        "--simulator", type=positive, default=1, metavar="N", help="which of the model's simulators"
+    )
+    commands["simulate"].add_argument("--out", type=file_ending(".png"), required=True, metavar="FILE")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    arguments.act(arguments)
+    return 0
+
+
+def _list(_: argparse.Namespace) -> None:
+    models, problems = model_store.list_models()
+    for model in models:
+        print(
+            f"{model.card.kind:<11}{model.sha256[:12]}  {plain(model.card.name):<24} {model_store.status_of(model)}".rstrip()
+        )
+    for download in DOWNLOADS.values():
+        print(
+            f"{'pretrained':<11}{download.sha256[:12]:<12}  {download.name:<24} {'installed' if download.find() else 'not installed'}"
+        )
+    for problem in problems:
+        print(problem, file=sys.stderr)
+
+
+def _show(arguments: argparse.Namespace) -> None:
+    print(*(f"{name}: {plain(value)}" for name, value in card_facts(model_store.find_model(arguments.model))), sep="\n")
+
+
+def _import(arguments: argparse.Namespace) -> None:
+    print(model_store.import_model(arguments.file).path)
+
+
+def _download(arguments: argparse.Namespace) -> None:
+    download = DOWNLOADS[arguments.name]
+    print(
+        download.install(arguments.source)
+        if arguments.source
+        else download.find() or download.fetch(progress_bar=sys.stderr.isatty())
+    )
+
+
+def _simulate(arguments: argparse.Namespace) -> None:
+    from trainers.saved_simulator import apply_simulator  # Imports torch.
+
+    if arguments.out.exists():
+        raise Problem(f"{arguments.out} exists, and a picture is never overwritten.")
+    apply_simulator(model_store.find_model(arguments.model), arguments.simulator, arguments.image).save(arguments.out)

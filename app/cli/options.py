@@ -1,0 +1,91 @@
+"""Options and progress bars that several commands share."""
+
+import argparse
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from tqdm import tqdm
+
+from app.casework.pools import default_jobs
+from engines.record import ENGINES
+from engines.settings import DEVICES, Settings
+from trainers.progress import Progress, Result, Work, finish
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def list_of(choices: Collection[str]) -> Callable[[str], tuple[str, ...]]:
+    def parse(text: str) -> tuple[str, ...]:
+        names = tuple(dict.fromkeys(name.strip() for name in text.split(",")))
+        if unknown := [name for name in names if name not in choices]:
+            raise argparse.ArgumentTypeError(f"{unknown[0]!r} is not one of {', '.join(choices)}")
+        return names
+
+    return parse
+
+
+def file_ending(*suffixes: str) -> Callable[[str], Path]:
+    def parse(text: str) -> Path:
+        if Path(text).suffix.lower() not in suffixes:
+            raise argparse.ArgumentTypeError(f"the name must end in {' or '.join(suffixes)}")
+        return Path(text)
+
+    return parse
+
+
+def add_device(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--device", choices=DEVICES, default="auto", help="where networks run (default: auto)")
+
+
+def add_analysis_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--engines",
+        type=list_of(ENGINES),
+        default=ENGINES,
+        metavar="LIST",
+        help=f"any of {','.join(ENGINES)} (default: all)",
+    )
+    parser.add_argument(
+        "--model",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="use this model in place of the chosen one of its kind",
+    )
+    add_device(parser)
+    parser.add_argument(
+        "--jobs", type=positive, default=default_jobs(), metavar="N", help="worker processes (default: %(default)s)"
+    )
+
+
+def settings_from(arguments: argparse.Namespace) -> Settings:
+    return Settings.current(arguments.engines, arguments.model, arguments.device)
+
+
+def with_progress_bar(work: Work[Result]) -> Result:
+    bars: dict[str, tqdm] = {}
+
+    def show(event: Progress) -> None:
+        if event.stage not in bars:
+            while bars:
+                bars.popitem()[1].close()
+            bars[event.stage] = tqdm(desc=event.stage, total=event.total, initial=event.done, mininterval=1)
+        bar = bars[event.stage]
+        bar.set_postfix(event.losses, refresh=False)
+        bar.update(event.done - bar.n)
+
+    try:
+        return finish(work, show)
+    finally:
+        for bar in bars.values():
+            bar.close()
+
+
+def plain(text: str) -> str:
+    """Control characters in a file name or a model card must not reach the terminal."""
+    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)

@@ -1,0 +1,147 @@
+"""`ganscope train`"""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import get_args
+
+from app.casework.wording import card_facts
+from app.cli.options import add_device, file_ending, list_of, plain, positive, with_progress_bar
+from engines.model_file import Model, read_model
+from engines.model_store import SUFFIX
+from engines.problems import Problem
+from engines.spectrum.design import Architecture, Band, Input, NetworkDesign
+from trainers.dataset import list_data
+from trainers.presets import PRESETS, UPSAMPLERS, Recipe, Simulation, preset
+from trainers.run import UNKNOWN_TERMS, Run
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    kinds = parser.add_subparsers(required=True, metavar="KIND")
+    simulator = kinds.add_parser("simulator", help="AutoGAN simulators and a spectrum detector, from real photos alone")
+    simulator.set_defaults(train=_simulator, hold_out=())
+    simulator.add_argument("folder", type=Path, metavar="FOLDER")
+    simulator.add_argument("--preset", choices=PRESETS, default="quick")
+    simulator.add_argument(
+        "--upsamplers", type=list_of(UPSAMPLERS), metavar="LIST", help=f"any of {','.join(UPSAMPLERS)}"
+    )
+
+    spectrum = kinds.add_parser("spectrum", help="a spectrum detector, from real and generated images")
+    spectrum.set_defaults(train=_spectrum)
+    spectrum.add_argument("--network", choices=get_args(Architecture), default="compact")
+    spectrum.add_argument("--input", choices=get_args(Input), help="default: both for compact, spectrum for the others")
+    spectrum.add_argument("--band", choices=get_args(Band), default="all", help="read only this third of the spectrum")
+    spectrum.add_argument(
+        "--steps", type=positive, metavar="N", help="batches to train on (default: by the data's size)"
+    )
+    spectrum.add_argument(
+        "--simulators", type=positive, metavar="N", help="add the fakes of this many AutoGAN simulators"
+    )
+    for name, text in (("jpeg", "JPEG"), ("resize", "resize"), ("edits", "everyday-edit")):
+        spectrum.add_argument(
+            f"--{name}", action=argparse.BooleanOptionalAction, default=True, help=f"{text} augmentation (default: on)"
+        )
+
+    landmarks = kinds.add_parser("landmarks", help="the landmark SVM, from real and generated faces")
+    landmarks.set_defaults(train=_landmarks)
+    landmarks.add_argument("--locator", choices=("dlib", "fan"), default="dlib")
+
+    backbone = kinds.add_parser("backbone", help="the head on frozen DINOv2, from real and generated images")
+    backbone.set_defaults(train=_backbone)
+
+    fusion = kinds.add_parser("fusion", help="the rules that join engines trained on the same data")
+    fusion.set_defaults(train=_fusion, hold_out=())
+    fusion.add_argument("models", type=Path, nargs="+", metavar="MODEL")
+    fusion.add_argument(
+        "--measure-on",
+        type=Path,
+        metavar="DATA",
+        help="quote error rates measured on this other data; it changes no verdict",
+    )
+
+    for kind in (spectrum, landmarks, backbone):
+        kind.add_argument(
+            "data", type=Path, metavar="DATA", help="holds real/ and fake/; a subfolder of either is one source"
+        )
+        kind.add_argument(
+            "--hold-out",
+            type=lambda text: tuple(text.split(",")),
+            default=(),
+            metavar="LIST",
+            help="sources to calibrate on and never train on",
+        )
+    for kind in (simulator, spectrum, landmarks, backbone, fusion):
+        kind.add_argument("--out", type=file_ending(SUFFIX), required=True, metavar="FILE")
+        kind.add_argument("--name", help="the model's name (default: the file's)")
+        kind.add_argument("--seed", type=_seed, default=0, metavar="N")
+        kind.add_argument("--terms", default=UNKNOWN_TERMS, metavar="TEXT", help="the data's terms, for the model card")
+        kind.add_argument(
+            "--keep-checkpoints", action="store_true", help="keep FILE.work, to reuse its finished stages"
+        )
+        add_device(kind)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    options = ("name", "seed", "device", "hold_out", "terms", "keep_checkpoints")
+    model = arguments.train(
+        arguments, Run(arguments.out, arguments.command_line, **{name: getattr(arguments, name) for name in options})
+    )
+    print(*(f"{name}: {plain(value)}" for name, value in card_facts(model)), sep="\n")
+    return 0
+
+
+def _seed(text: str) -> int:
+    return 0 if text == "0" else positive(text)
+
+
+# The trainers import torch, so each is imported only when it is called.
+def _simulator(arguments: argparse.Namespace, run: Run) -> Model:
+    from trainers.spectrum import train_spectrum
+    from trainers.survey import survey_folder
+
+    survey = with_progress_bar(survey_folder(arguments.folder))
+    for line in (*(f"Skipped {name}: {cause}" for name, cause in survey.skipped), *survey.advice):
+        print(plain(line), file=sys.stderr)
+    if survey.refusal:
+        raise Problem(survey.refusal)
+    return with_progress_bar(train_spectrum(survey.usable, preset(arguments.preset, arguments.upsamplers), run))
+
+
+def _spectrum(arguments: argparse.Namespace, run: Run) -> Model:
+    from trainers.spectrum import train_spectrum
+
+    compact = arguments.network == "compact"
+    design = NetworkDesign(
+        arguments.network,
+        arguments.input or ("both" if compact and arguments.band == "all" else "spectrum"),
+        arguments.band,
+    )
+    if design.input == "both" and not compact:
+        raise Problem("Only the compact network reads both inputs. Choose --input spectrum or pixels.")
+    if design.input != "spectrum" and design.band != "all":
+        raise Problem("--band needs --input spectrum.")
+    samples = list_data(arguments.data)
+    steps = arguments.steps or (min(max(2 * len(samples), 200), 6000) if compact else max(10 * len(samples) // 16, 10))
+    simulation = arguments.simulators and Simulation(
+        arguments.simulators, steps=600, patches=860 * arguments.simulators
+    )
+    recipe = Recipe(design, steps, simulation, arguments.jpeg, arguments.resize, arguments.edits)
+    return with_progress_bar(train_spectrum(samples, recipe, run))
+
+
+def _landmarks(arguments: argparse.Namespace, run: Run) -> Model:
+    from trainers.landmarks import train_landmarks
+
+    return with_progress_bar(train_landmarks(list_data(arguments.data), arguments.locator, run))
+
+
+def _backbone(arguments: argparse.Namespace, run: Run) -> Model:
+    from trainers.backbone import train_backbone
+
+    return with_progress_bar(train_backbone(list_data(arguments.data), run))
+
+
+def _fusion(arguments: argparse.Namespace, run: Run) -> Model:
+    from trainers.fusion import train_fusion
+
+    return with_progress_bar(train_fusion(list(map(read_model, arguments.models)), run, arguments.measure_on))

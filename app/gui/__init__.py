@@ -1,0 +1,1 @@
+"""Qt views, wizards and background jobs."""

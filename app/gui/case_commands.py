@@ -1,0 +1,140 @@
+"""Opening, saving, checking and reporting on a case."""
+
+import uuid
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit
+
+from app.casework.case import SUFFIX, Case
+from app.gui.jobs import JobDialog
+from app.gui.preferences import preferences
+from app.gui.session import Session, discard_case, unnamed_cases
+from app.gui.widgets import ask_save_path, column, confirm
+from app.gui.workspace import Workspace
+from engines.files import printable, user_folder
+from engines.problems import Problem
+
+if TYPE_CHECKING:
+    from app.gui.main_window import MainWindow
+
+_REPORTS = {"PDF": ".pdf", "Web page": ".html", "Spreadsheet": ".csv", "JSON": ".json"}
+
+
+class CaseCommands:
+    def __init__(self, window: "MainWindow", session: Session, workspace: Workspace) -> None:
+        self._window, self._session, self._workspace = window, session, workspace
+        session.reloaded.connect(lambda: self._show_case())
+        if not window.banner.isVisible():
+            self._offer_unnamed()
+
+    def open_paths(self, paths: list[str]) -> None:
+        self._workspace.save_note()
+        cases = [path for path in paths if path.lower().endswith(SUFFIX)]
+        if cases:
+            self._session.open_case(Path(cases[0]))
+        if others := [path for path in paths if path not in cases]:
+            self._session.add(others)
+
+    def add_pasted(self, image: QImage) -> None:
+        """A case needs a file to hash, so the picture is kept as a lossless one."""
+        path = user_folder("pasted") / f"pasted-{uuid.uuid4().hex[:8]}.png"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not image.save(str(path)):
+            raise Problem(f"The pasted picture could not be written to {path}.")
+        self.open_paths([str(path)])
+
+    def new(self) -> None:
+        self._workspace.save_note()
+        self._session.close_case()
+        self._offer_unnamed()
+
+    def choose(self) -> None:
+        if path := QFileDialog.getOpenFileName(self._window, "Open a case", filter=f"GANscope case (*{SUFFIX})")[0]:
+            self.open_paths([path])
+
+    def save_as(self) -> None:
+        case = self._ready_case()
+        if path := ask_save_path(
+            self._window, "Save the case", case.detail("case_id") or "case", {"GANscope case": SUFFIX}
+        ):
+            self._session.save_as(path if path.suffix.lower() == SUFFIX else path.with_name(path.name + SUFFIX))
+
+    def edit_details(self) -> bool:
+        case = self._ready_case()
+        dialog = QDialog(self._window, windowTitle="Case details", minimumWidth=380)
+        fields = {name: QLineEdit(case.detail(name), objectName=name) for name in ("examiner", "case_id")}
+        form = QFormLayout(dialog)
+        form.addRow("&Case ID", fields["case_id"])
+        form.addRow("&Examiner", fields["examiner"])
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        buttons.accepted.connect(dialog.accept)
+        buttons.rejected.connect(dialog.reject)
+        form.addRow(buttons)
+        if accepted := bool(dialog.exec()):
+            case.set_details(**{name: field.text() for name, field in fields.items()})
+            preferences().setValue("examiner", fields["examiner"].text())
+        dialog.deleteLater()
+        return accepted
+
+    def report(self, selected: bool) -> None:
+        case = self._ready_case()
+        ids = [row.id for row in self._workspace.triage.selected()] if selected else None
+        if not (case.detail("case_id") or self.edit_details()):
+            return
+        if path := ask_save_path(self._window, "Write a report", "report", _REPORTS):
+            work = "app.casework.reports.write:write_report"
+            JobDialog(
+                self._window, "Writing the report", self._done, work, case.path, path, self._session.settings.key, ids
+            )
+
+    def verify(self) -> None:
+        JobDialog(
+            self._window, "Verifying files", self._done, "app.casework.integrity:verify_case", self._ready_case().path
+        )
+
+    def relink(self) -> None:
+        case = self._ready_case()
+        if folder := QFileDialog.getExistingDirectory(self._window, "Where are the files now?"):
+            JobDialog(self._window, "Relinking files", self._done, "app.casework.integrity:relink", case.path, [folder])
+
+    def show_log(self) -> None:
+        lines = (
+            "  ".join(filter(None, (entry.time, entry.examiner, f"{entry.action}:", entry.detail)))
+            for entry in self._ready_case().log_entries()
+        )
+        dialog = QDialog(self._window, windowTitle="Case log")
+        column(QPlainTextEdit(plainText="\n".join(lines), readOnly=True), parent=dialog)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.resize(860, 480)
+        dialog.show()
+
+    def _ready_case(self) -> Case:
+        self._workspace.save_note()
+        return self._session.require_case()
+
+    def _done(self, message: str) -> None:
+        self._window.banner.warn(message)
+        if self._session.case:
+            self._session.refresh()
+
+    def _show_case(self) -> None:
+        case = self._session.case
+        self._window.pages.setCurrentWidget(self._workspace if case else self._window.welcome)
+        name = "Unnamed case" if self._session.unnamed else case and printable(case.path.stem)
+        self._window.setWindowTitle(f"{name} – GANscope" if name else "GANscope")
+        self._workspace.triage.view.setFocus()
+
+    def _offer_unnamed(self) -> None:
+        if paths := unnamed_cases():
+            newest, more = paths[0], f" {len(paths) - 1} older ones are kept too." * (len(paths) > 1)
+
+            def discard() -> None:
+                if confirm(self._window, "Delete that case's results, marks and notes? The evidence files stay."):
+                    discard_case(newest)
+                self._offer_unnamed()
+
+            started = newest.stem[:16].replace(".", ":")
+            offers = {"Restore": lambda: self.open_paths([str(newest)]), "Discard…": discard}
+            self._window.banner.offer(f"The unnamed case started on {started} was kept.{more}", offers)

@@ -1,0 +1,127 @@
+"""What the menus do, and the parts that they act on."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QDialog, QMenu, QMessageBox
+
+from app.gui.case_commands import CaseCommands
+from app.gui.comparison import Comparison, MeanSpectrum
+from app.gui.evaluation_dialog import EvaluationDialog
+from app.gui.help import HelpDialog
+from app.gui.landmark_wizard import LandmarkWizard
+from app.gui.model_manager import ModelManager
+from app.gui.preferences import preferences
+from app.gui.scan_status import ScanStatus
+from app.gui.session import Session
+from app.gui.simulator_wizard import SimulatorWizard
+from app.gui.widgets import action, ask_save_path
+from app.gui.workspace import Workspace
+from engines import model_store
+from engines.problems import Problem
+from engines.record import ENGINES
+from engines.settings import software_version
+from engines.verdict import ENGINE_TITLES
+
+if TYPE_CHECKING:
+    from app.gui.main_window import MainWindow
+
+
+class Commands:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+        try:
+            model_store.models_in_use()
+        except Problem as problem:
+            model_store.restore_shipped()
+            window.banner.warn(f"{problem} The shipped models are in use again.")
+        self.session = Session(window)
+        self.workspace = Workspace(self.session)
+        self.status = ScanStatus(self.session, self.workspace)
+        self.case = CaseCommands(window, self.session, self.workspace)
+        window.pages.addWidget(self.workspace)
+        window.setStatusBar(self.status)
+        self.session.failed.connect(window.banner.warn)
+
+    def close(self) -> None:
+        for dialog in self._window.findChildren(QDialog):
+            dialog.reject()
+        try:
+            self.workspace.save_note()
+        finally:
+            self.workspace.shut_down()
+            self.session.close()
+
+    def save_view(self, name: str) -> None:
+        case, workspace = self.session.require_case(), self.workspace
+        views = {
+            "Image": workspace.image.canvas,
+            "Spectrum": workspace.spectrum,
+            "Face": workspace.face,
+            "File": workspace.file,
+            "Verdict": workspace.card.sheet,
+        }
+        if workspace.tabs.indexOf(views[name]) >= 0:
+            workspace.tabs.setCurrentWidget(views[name])
+        if path := ask_save_path(self._window, f"Save the {name.lower()} view", name.lower(), {"PNG picture": ".png"}):
+            case.refuse_evidence(path)
+            if not views[name].grab().save(str(path)):
+                raise Problem(f"The picture could not be written to {path}.")
+
+    def compare(self) -> None:
+        rows = [row for row in self.workspace.triage.selected() if row.judged]
+        if len(rows) != 2:
+            raise Problem("Select two analysed files to compare: Ctrl-click the second.")
+        self._show(Comparison(self._window, [(row, self.session.record(row)) for row in rows]))
+
+    def mean_spectrum(self) -> None:
+        rows = [row for row in self.workspace.triage.selected() if row.judged]
+        if len(rows) < 2:
+            raise Problem("Select two or more analysed files for a mean spectrum.")
+        self._show(MeanSpectrum(self._window, rows))
+
+    def manage_models(self) -> None:
+        self._show(ModelManager(self._window, self.models_changed, self._window.open_paths))
+
+    def train_simulator(self) -> None:
+        self._show(SimulatorWizard(self._window, self.models_changed))
+
+    def train_landmarks(self) -> None:
+        self._show(LandmarkWizard(self._window, self.models_changed))
+
+    def evaluate(self) -> None:
+        self._show(EvaluationDialog(self._window, self.session.settings))
+
+    def show_help(self) -> None:
+        self._show(HelpDialog(self._window))
+
+    def about(self) -> None:
+        text = f"GANscope {software_version()}\n\nShows whether an image was generated, and why.\n\nThe shipped models and dlib's predictor are for non-commercial use only."
+        QMessageBox.about(self._window, "About GANscope", text)
+
+    def models_changed(self) -> None:
+        self.workspace.save_note()
+        self.session.use()
+
+    def use_device(self, name: str) -> None:
+        self.workspace.save_note()
+        preferences().setValue("device", name)
+        self.session.use(device=name)
+
+    def list_engines(self, menu: QMenu) -> None:
+        menu.clear()
+        running = set(self.session.settings.engines)
+        for engine in ENGINES:
+            entry = action(menu, ENGINE_TITLES[engine], partial(self._use_engines, running ^ {engine}))
+            entry.setCheckable(True)
+            entry.setChecked(engine in running)
+            entry.setEnabled(running != {engine})
+
+    def _use_engines(self, engines: set[str]) -> None:
+        self.workspace.save_note()
+        preferences().setValue("engines", ",".join(engines))
+        self.session.use(engines)
+
+    def _show(self, dialog: QDialog) -> None:
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.show()

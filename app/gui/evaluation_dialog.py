@@ -1,0 +1,77 @@
+"""Measuring the models in use on the analyst's labelled folders."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QDialog, QTextBrowser, QWidget
+
+from app.gui.folder_field import FolderField
+from app.gui.jobs import Job, JobBar
+from app.gui.widgets import ask_save_path, button, column, label, row
+from engines.settings import Settings
+from trainers.conditions import CONDITIONS, CORPUS_CONDITIONS
+
+_KINDS = {"PDF": ".pdf", "Web page": ".html", "JSON": ".json"}
+
+
+class EvaluationDialog(QDialog):
+    def __init__(self, parent: QWidget, settings: Settings) -> None:
+        super().__init__(parent, windowTitle="Evaluate the models in use")
+        self._settings = settings
+        self._scratch = tempfile.TemporaryDirectory(prefix="ganscope-")
+        self._stem = Path(self._scratch.name) / "evaluation"
+        self.data = FolderField("Folder that holds real/ and fake/")
+        self.conditions = [QCheckBox(name, checked=name in CORPUS_CONDITIONS) for name in CONDITIONS]
+        self.job = Job(self)
+        self.bar, self.message, self.page = (
+            JobBar(self.job),
+            label("Each subfolder of real/ or fake/ is one source."),
+            QTextBrowser(openLinks=False),
+        )
+        self.start, self.save = button("Evaluate", self._start), button("Save…", self._save)
+        self.save.setEnabled(False)
+        column(
+            self.data,
+            row(*self.conditions, None, self.start, self.save),
+            self.message,
+            self.bar,
+            self.page,
+            parent=self,
+            grow=self.page,
+        )
+        self.bar.hide()
+        self.job.failed.connect(self.message.setText)
+        self.job.finished.connect(self._show)
+        self.finished.connect(self.job.stop)
+        self.finished.connect(lambda: self._scratch.cleanup())
+        self.resize(1000, min(760, parent.height() - 40))
+
+    def _start(self) -> None:
+        conditions = [box.text() for box in self.conditions if box.isChecked()]
+        self.message.setText("" if conditions and self.data.folder else "Choose a folder and at least one condition.")
+        if conditions and self.data.folder:
+            self.save.setEnabled(False)
+            self.bar.restart()
+            outs = [self._stem.with_suffix(suffix) for suffix in _KINDS.values()]
+            self.job.start(
+                "app.casework.reports.evaluation:evaluate_into", self.data.folder, conditions, self._settings, outs
+            )
+
+    def _show(self) -> None:
+        page = self._stem.with_suffix(".html").read_text("utf-8")
+        # Qt's subset of CSS has no widths, and the page's fixed colours would defy a dark theme.
+        body = (
+            page.partition("<body>")[2]
+            .replace("<table>", '<table width="100%" cellpadding="3">')
+            .replace("<th ", '<th align="left" ')
+        )
+        self.page.setHtml(body.replace("<img ", '<img width="900" '))
+        self.save.setEnabled(True)
+
+    def _save(self) -> None:
+        path = ask_save_path(self, "Save the evaluation", "evaluation", _KINDS)
+        if path and path.suffix.lower() in _KINDS.values():
+            shutil.copyfile(self._stem.with_suffix(path.suffix.lower()), path)
+        elif path:
+            self.message.setText(f"The name must end in {' or '.join(_KINDS.values())}.")

@@ -1,0 +1,205 @@
+"""The open case, the models in use and the scan that joins them."""
+
+import uuid
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
+
+from app.casework.case import SUFFIX, Case
+from app.casework.dispatch import PATIENCE_SECONDS
+from app.casework.pools import LocalPool, default_jobs
+from app.casework.rows import Review, Row
+from app.casework.triage import Status, Triage, quick_settings
+from app.gui.jobs import Background
+from app.gui.preferences import remember_case, remembered
+from engines.files import user_folder
+from engines.problems import Problem
+from engines.record import ENGINES, Record
+from engines.settings import Settings
+
+_MOST_ROWS_A_POLL = 2000
+
+
+def unnamed_cases() -> list[Path]:
+    """Work that was never given a name and that no window has open, newest first."""
+    return [path for path in sorted(user_folder("unnamed").glob(f"*{SUFFIX}"), reverse=True) if _lock(path)]
+
+
+def discard_case(path: Path) -> None:
+    for end in ("", "-wal", "-shm"):
+        Path(f"{path}{end}").unlink(missing_ok=True)
+
+
+class Session(QObject):
+    reloaded = Signal(object)
+    changed = Signal(object)
+    opened = Signal(object)
+    status_changed = Signal(object)
+    failed = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.case: Case | None = None
+        self.settings = Settings.current(
+            remembered("engines", ",".join(ENGINES)).split(","), device=remembered("device", "auto")
+        )
+        self.status = Status()
+        self._triage: Triage | None = None
+        self._lock: QLockFile | None = None
+        self._pool = LocalPool(default_jobs(), yield_to_window=True)
+        self._starter = Background(self)
+        self._starter.failed.connect(self.failed)
+        self._starter.run("warm up", self._warm_up, lambda _: None)
+        self._timer = QTimer(self, interval=30)
+        self._timer.timeout.connect(self._poll)
+        self._timer.start()
+
+    @property
+    def unnamed(self) -> bool:
+        return self.case is not None and self.case.path.parent == user_folder("unnamed").absolute()
+
+    @property
+    def triage(self) -> Triage:
+        if self._triage is None:
+            raise Problem("Open an image, a folder or a case first.")
+        return self._triage
+
+    def require_case(self) -> Case:
+        if self.case is None:
+            raise Problem("Open an image, a folder or a case first.")
+        return self.case
+
+    def add(self, paths: list[str]) -> None:
+        if self.case is None:
+            name = f"{datetime.now():%Y-%m-%d %H.%M.%S} {uuid.uuid4().hex[:6]}{SUFFIX}"
+            case = Case(user_folder("unnamed") / name, create=True)
+            case.set_details(examiner=remembered("examiner"))
+            self._adopt(case)
+        self.triage.add(paths)
+
+    def open_case(self, path: Path) -> None:
+        case = Case(path)
+        try:
+            if stored := case.settings():
+                self.settings = Settings.current(stored.engines, device=self.settings.device)
+            self._adopt(case)
+        except Problem:
+            case.close()
+            raise
+
+    def save_as(self, path: Path) -> None:
+        case, was_unnamed, was_active = self.require_case(), self.unnamed, self.status.active and not self.status.paused
+        case.refuse_evidence(path)
+        self.triage.stop()
+        try:
+            case.copy_to(path)
+        except (Problem, OSError):
+            self.reload()
+            raise
+        self._adopt(Case(path))
+        if was_unnamed:
+            discard_case(case.path)
+        if was_active:
+            self.analyse_waiting()
+
+    def close_case(self) -> None:
+        self._release()
+        self.reloaded.emit([])
+
+    def use(self, engines: Iterable[str] | None = None, device: str | None = None) -> None:
+        """Take up the models now chosen. Results of other models stay in the case, but are no longer shown."""
+        before, self.settings = (
+            self.settings,
+            Settings.current(engines or self.settings.engines, device=device or self.settings.device),
+        )
+        if self.case and self.settings != before:
+            self.reload()
+        self.status_changed.emit(self.status)
+
+    def reload(self) -> None:
+        self._start(self._rows(self.require_case()))
+
+    def analyse_waiting(self) -> None:
+        self.triage.resume()
+
+    def record(self, row: Row) -> Record | None:
+        settings = quick_settings(self.settings) if row.preliminary else self.settings
+        return self.require_case().record(row.id, settings.key)
+
+    def set_review(self, rows: list[Row], review: Review) -> None:
+        self.require_case().set_review(rows, review)
+        self.refresh(rows)
+
+    def set_note(self, row: Row, note: str) -> None:
+        self.require_case().set_note(row, note)
+        self.refresh([row])
+
+    def refresh(self, rows: list[Row] | None = None) -> None:
+        self.changed.emit(self._rows(self.require_case(), rows and [row.id for row in rows]))
+
+    def close(self) -> None:
+        self._timer.stop()
+        self._starter.close()
+        self._release()
+        self._pool.close()
+
+    def _warm_up(self) -> None:
+        for _ in range(self._pool.size):
+            self._pool.submit(self.settings, [], None, PATIENCE_SECONDS)
+
+    def _rows(self, case: Case, ids: list[int] | None = None) -> list[Row]:
+        return case.rows(self.settings.key, quick_settings(self.settings).key, ids)
+
+    def _adopt(self, case: Case) -> None:
+        # Reading comes first, so that a damaged case leaves the open one as it is.
+        rows = self._rows(case)
+        self._release()
+        self.case = case
+        if self.unnamed:
+            self._lock = _lock(case.path)
+        else:
+            remember_case(str(case.path))
+        self._start(rows)
+
+    def _start(self, rows: list[Row]) -> None:
+        if self._triage:
+            self._triage.stop()
+        self._triage = Triage(self.require_case().path, self.settings, self._pool)
+        self.reloaded.emit(rows)
+
+    def _release(self) -> None:
+        if self._triage:
+            self._triage.stop()
+        if self.case:
+            self.case.close()
+        if self._lock:
+            self._lock.unlock()
+        self.case = self._triage = self._lock = None
+
+    def _poll(self) -> None:
+        status = self._triage.status if self._triage else Status()
+        ids: list[int] = []
+        opened = None
+        while self._triage and len(ids) < _MOST_ROWS_A_POLL and not self._triage.events.empty():
+            event = self._triage.events.get()
+            if isinstance(event, str):
+                self.failed.emit(event)
+                continue
+            ids += event.ids
+            opened = event.ids[0] if event.opened and event.ids else opened
+        if ids and self.case:
+            # Read here and now: a copy made by the scan's thread could predate the analyst's latest mark.
+            self.changed.emit(self._rows(self.case, ids))
+        if opened:
+            self.opened.emit(opened)
+        if status != self.status and len(ids) < _MOST_ROWS_A_POLL:
+            self.status = status
+            self.status_changed.emit(status)
+
+
+def _lock(case: Path) -> QLockFile | None:
+    lock = QLockFile(f"{case}.lock")
+    lock.setStaleLockTime(0)
+    return lock if lock.tryLock(0) else None

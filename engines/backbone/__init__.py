@@ -1,0 +1,1 @@
+"""The backbone engine: a small head on frozen DINOv2, for pictures whose fine traces are gone."""

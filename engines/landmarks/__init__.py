@@ -1,0 +1,1 @@
+"""The landmark engine: the geometry of faces."""

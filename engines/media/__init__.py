@@ -1,0 +1,1 @@
+"""Reading, hashing and decoding evidence, and what a file says of itself."""

@@ -1,0 +1,52 @@
+"""Opening an evidence file: read only, once, and only if it is a regular file."""
+
+import hashlib
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from engines.media.decode import decode_image, open_image
+from engines.media.picture import Picture
+from engines.problems import Problem, Unsupported
+
+MAX_IMAGE_BYTES = 1 << 30
+_READ_AT_ONCE = 16 << 20
+
+
+@contextmanager
+def open_evidence(path: str | Path) -> Iterator[BinaryIO]:
+    try:
+        status = Path(path).stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise Unsupported("This is a pipe, socket, device or folder, not a regular file.")
+        if status.st_size == 0:
+            raise Problem("The file is empty.")
+        with Path(path).open("rb") as file:
+            yield file
+    except FileNotFoundError:
+        raise Problem("The file does not exist: it was moved or deleted, or is a broken link.") from None
+    except OSError as error:
+        raise Problem(f"The file cannot be read: {error.strerror or error}.") from error
+
+
+def read_image_bytes(file: BinaryIO) -> bytes:
+    size = os.fstat(file.fileno()).st_size
+    if size > MAX_IMAGE_BYTES:
+        raise Problem(f"The file is over the limit of {MAX_IMAGE_BYTES >> 30} GiB for an image.")
+    if size > _READ_AT_ONCE:
+        open_image(file)
+    file.seek(0)
+    return file.read(size)
+
+
+def load_picture(path: str | Path) -> Picture:
+    with open_evidence(path) as file:
+        return decode_image(read_image_bytes(file)).picture
+
+
+def hash_file(path: str | Path) -> str:
+    with open_evidence(path) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]

@@ -1,0 +1,31 @@
+"""Listing the files under any mix of files and folders."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Entry(NamedTuple):
+    path: str
+    problem: str | None = None
+
+
+def walk(paths: Iterable[str | Path]) -> Iterator[Entry]:
+    """Every file in name order. A folder that cannot be entered is listed with the cause, so that nothing vanishes."""
+    visited: set[Path] = set()
+    pending = [os.fspath(path) for path in dict.fromkeys(paths)][::-1]
+    while pending:
+        path = pending.pop()
+        if not os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, it raises for no path
+            yield Entry(path)
+        elif (folder := Path(path).resolve()) in visited:
+            if Path(path).is_symlink():
+                yield Entry(path, "This link loops back to a folder that is already listed.")
+        else:
+            visited.add(folder)
+            try:
+                with os.scandir(path) as entries:
+                    pending += sorted((entry.path for entry in entries), reverse=True)
+            except OSError as error:
+                yield Entry(path, f"The folder cannot be read: {error.strerror}.")

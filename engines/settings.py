@@ -1,0 +1,53 @@
+"""What a scan is asked to do. Free of torch, so that the window can hold and compare it."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.metadata import version
+from pathlib import Path
+
+from engines.downloads import DOWNLOADS
+from engines.model_file import Model, ModelKind
+from engines.model_store import models_in_use
+from engines.record import ENGINES, EngineName, ModelUsed
+
+DEVICES = ("auto", "cpu", "cuda", "mps")
+
+
+@cache
+def software_version() -> str:
+    return version("ganscope")
+
+
+@dataclass(frozen=True)
+class Settings:
+    models: tuple[Model, ...]
+    engines: tuple[EngineName, ...] = ENGINES
+    device: str = "auto"
+    missing: tuple[str, ...] = ()
+
+    @classmethod
+    def current(
+        cls, engines: Iterable[str] = ENGINES, overrides: Iterable[Path] = (), device: str = "auto"
+    ) -> "Settings":
+        models = models_in_use(overrides)
+        chosen = tuple(engine for engine in ENGINES if engine in engines)
+        needed = {"landmarks": models["landmarks"].card.locator, "backbone": "dinov2-small"}
+        names = (needed.get(engine) for engine in chosen)
+        missing = tuple(name for name in names if name in DOWNLOADS and not DOWNLOADS[name].find())
+        return cls(tuple(models.values()), chosen, device, missing)
+
+    @property
+    def by_kind(self) -> dict[ModelKind, Model]:
+        return {model.card.kind: model for model in self.models}
+
+    @property
+    def used(self) -> list[ModelUsed]:
+        return [model.used for model in self.models if model.card.kind in (*self.engines, "fusion")]
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for two scans exactly when one's results stand for the other's."""
+        parts = (software_version(), *self.engines, *self.missing, *(model.sha256 for model in self.used))
+        return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:16]

@@ -1,0 +1,21 @@
+"""Which spectrum network a model is, as its card records it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from engines.media.picture import TILE
+
+Architecture = Literal["compact", "resnet34", "densenet121"]
+Input = Literal["spectrum", "pixels", "both"]
+Band = Literal["all", "low", "middle", "high"]
+
+
+class NetworkDesign(Struct, frozen=True):
+    architecture: Architecture = "compact"
+    input: Input = "both"
+    band: Band = "all"
+
+    @property
+    def tile(self) -> int:
+        return TILE if self.architecture == "compact" else 224

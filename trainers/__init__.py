@@ -1,0 +1,1 @@
+"""Training, calibration and evaluation. Long work is a generator of progress events."""

@@ -1,0 +1,83 @@
+"""Frozen features of many random views of the training images."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+import torch
+from PIL import Image
+
+from engines.backbone.features import Backbone, backbone_view
+from engines.files import write_whole
+from engines.finding import MIN_SIDE
+from engines.media.evidence import load_picture
+from engines.media.picture import Picture, scaled
+from engines.model_file import Arrays
+from engines.problems import Problem
+from trainers.conditions import randomly_compressed, shrunk
+from trainers.dataset import Sample, by_source
+from trainers.edits import randomly_edited
+from trainers.progress import Work, as_part, map_in_threads
+
+_DENSITY = 32
+_MOST_VIEWS = 5
+_CHUNK = 500
+
+
+def extract_views(folder: Path, backbone: Backbone, samples: list[Sample], seed: int) -> Work[Arrays]:
+    """`features`, `fake` and `encoding` of about 32 √n views for each source of n images."""
+    views = {}
+    for group in by_source(samples):
+        wanted = min(round(_DENSITY * math.sqrt(len(group))), _MOST_VIEWS * len(group))
+        views |= {sample: len(range(index, wanted, len(group))) for index, sample in enumerate(group[:wanted])}
+
+    def extract(sample: Sample) -> list[tuple[np.ndarray, bool, int]]:
+        try:
+            image = load_picture(sample.path).image
+        except Problem:
+            return []
+        rows = []
+        for number in range(views[sample] if min(image.size) >= MIN_SIDE else 0):
+            picture = Picture(_random_view(image, sample.random(seed, number)))
+            features = backbone.features(backbone_view(picture)).half().cpu().numpy()
+            grid_visible = Picture(picture.small).quality.compression != "none"
+            rows.append((features, sample.fake, 2 * grid_visible + (min(image.size) > 320)))
+        return rows
+
+    ordered = sorted(views, key=lambda sample: sample.key)
+    chunks = []
+    for start in range(0, len(ordered), _CHUNK):
+        path = folder / f"views-{start}.features"
+        if not path.exists():
+            work = map_in_threads(
+                "Extracting features", extract, ordered[start : start + _CHUNK], torch.get_num_threads()
+            )
+            extracted = yield from as_part(work, start / len(ordered), min(1, (start + _CHUNK) / len(ordered)))
+            columns = zip(*(row for rows in extracted for row in rows), strict=True)
+            arrays = {
+                name: np.array(column) for name, column in zip(("features", "fake", "encoding"), columns, strict=False)
+            }
+            write_whole(path, safetensors.numpy.save(arrays))
+        if chunk := safetensors.numpy.load_file(path):
+            chunks.append(chunk)
+    if not chunks:
+        raise Problem(f"No image is usable: each needs sides of {MIN_SIDE} px.")
+    return {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
+
+
+def _random_view(image: Image.Image, random: np.random.Generator) -> Image.Image:
+    image = scaled(image, min(1.0, 1024 / min(image.size)))
+    if random.random() < 0.35:
+        # Framing differs by source, so it must not be what the head learns.
+        side = max(min(*image.size, 224), int(min(image.size) * random.uniform(0.55, 1)))
+        left, top = (int(random.integers(length - side + 1)) for length in image.size)
+        image = image.crop((left, top, left + side, top + side))
+    if random.random() < 0.5:
+        image = image.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
+    if random.random() < 0.2:
+        image = randomly_edited(image, random)
+    chance = random.random()
+    if chance < 0.3:
+        return randomly_compressed(image, random)
+    return randomly_compressed(shrunk(image), random) if chance < 0.65 else image

@@ -1,0 +1,42 @@
+"""What happens to pictures between their making and the analyst. Each is applied to both classes alike."""
+
+import io
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+Change = Callable[[Image.Image, np.random.Generator], Image.Image]
+
+
+def resaved(image: Image.Image, format: str = "JPEG", **options: Any) -> Image.Image:
+    buffer = io.BytesIO()
+    image.save(buffer, format, **options)
+    return Image.open(buffer).convert("RGB")
+
+
+def resized(image: Image.Image, factor: float, resample: int = Image.Resampling.BICUBIC) -> Image.Image:
+    return image.resize((max(1, round(image.width * factor)), max(1, round(image.height * factor))), resample)
+
+
+def shrunk(image: Image.Image, side: int = 256) -> Image.Image:
+    return resized(image, min(1.0, side / min(image.size)))
+
+
+def randomly_compressed(image: Image.Image, random: np.random.Generator) -> Image.Image:
+    if random.random() < 0.06:
+        return resaved(image, "WEBP", quality=int(random.integers(65, 96)), method=0)
+    quality = random.choice([75, 85, random.integers(50, 90), random.integers(88, 101)], p=[0.3, 0.25, 0.2, 0.25])
+    return resaved(image, quality=int(quality), subsampling=int(random.choice([0, 1, 2], p=[0.15, 0.05, 0.8])))
+
+
+CORPUS_CONDITIONS = ("original", "jpeg75", "shared")
+CONDITIONS: dict[str, Change] = {
+    "original": lambda image, _: image,
+    "jpeg75": lambda image, _: resaved(image, quality=75),
+    "shared": lambda image, _: resaved(shrunk(image), quality=85),
+    "paper-jpeg": lambda image, random: resaved(image, quality=int(random.choice([100, 90, 70, 50]))),
+    # The paper resizes 256 px images to one of these sizes; other images keep the same ratios.
+    "paper-resize": lambda image, random: resized(image, random.choice([256, 200, 150, 128]) / 256),
+}

@@ -1,0 +1,91 @@
+"""How much to train. Free of torch, so that the window and `--help` can read it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from engines.spectrum.design import NetworkDesign
+
+Upsampler = Literal["transposed", "nearest", "bilinear", "pixel-shuffle", "filtered"]
+UPSAMPLERS: tuple[Upsampler, ...] = get_args(Upsampler)
+
+
+class SimulatorDesign(Struct, frozen=True):
+    upsampler: Upsampler
+    depth: int = 2
+    filters: int = 16
+    blocks: int = 2
+    kernel: int = 3
+    outer_kernel: int = 7
+    instance_norm: bool = False
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """`count` simulators, each trained for `steps`, whose `snapshots` reconstruct `patches` patches in all."""
+
+    count: int
+    steps: int
+    patches: int
+    upsamplers: tuple[Upsampler, ...] = UPSAMPLERS
+    snapshots: int = 4
+    paper: bool = False
+
+    def designs(self) -> list[SimulatorDesign]:
+        if self.paper:
+            return [SimulatorDesign(kind, filters=64, blocks=9, instance_norm=True) for kind in self.upsamplers]
+        order = _dealing_order(self.upsamplers)
+        designs: list[SimulatorDesign] = []
+        for index in range(max(self.count, len(self.upsamplers))):
+            kind = order[index % len(order)]
+            earlier = sum(design.upsampler == kind for design in designs)
+            depth, kernel, outer = _SHAPES[kind == "transposed"][earlier % len(_SHAPES[kind == "transposed"])]
+            designs.append(SimulatorDesign(kind, depth, kernel=kernel, outer_kernel=outer))
+        return designs
+
+
+# Depth, up-sampling kernel and outer kernel of the first, second, ... simulator of a kind. Transposed convolution
+# comes as CycleGAN has it (two levels, 3 × 3) and as pix2pix does (deep, 4 × 4).
+_SHAPES = {
+    True: ((2, 3, 7), (2, 3, 7), (4, 4, 3), (2, 3, 7), (2, 4, 7), (3, 3, 3), (5, 4, 3)),
+    False: ((2, 3, 3), (4, 3, 3), (5, 3, 3), (3, 3, 3)),
+}
+
+
+def _dealing_order(upsamplers: Sequence[Upsampler]) -> list[Upsampler]:
+    """Every kind once, then transposed convolution twice more, since its artifacts vary most between runs."""
+    return [*upsamplers, *(kind for kind in upsamplers * 2 if kind == "transposed")]  # type: ignore[operator]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    network: NetworkDesign
+    steps: int
+    simulation: Simulation | None = None
+    jpeg: bool = True
+    resize: bool = True
+    edits: bool = True
+    density: int = 100
+
+
+_PAPER_EPOCH = 1000
+PRESETS = {
+    "quick": Recipe(NetworkDesign(), 2000, Simulation(count=7, steps=400, patches=5000), density=300),
+    "thorough": Recipe(NetworkDesign(), 30_000, Simulation(count=21, steps=2000, patches=40_000), density=600),
+    # The paper's 200 epochs of AutoGAN and 10 of the classifier, for its categories of about 1,000 photos.
+    "paper": Recipe(
+        NetworkDesign("resnet34", "spectrum"),
+        10 * 2 * _PAPER_EPOCH // 16,
+        Simulation(2, 200 * _PAPER_EPOCH, 4 * _PAPER_EPOCH, ("transposed", "nearest"), snapshots=1, paper=True),
+        edits=False,
+    ),
+}
+
+
+def preset(name: str, upsamplers: Sequence[Upsampler] | None = None) -> Recipe:
+    recipe = PRESETS[name]
+    if upsamplers and recipe.simulation:
+        return replace(recipe, simulation=replace(recipe.simulation, upsamplers=tuple(upsamplers)))
+    return recipe

@@ -1,0 +1,58 @@
+"""The events that long work yields, which a progress bar and a wizard page both consume."""
+
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+import numpy as np
+from joblib import Parallel, delayed
+
+Result = TypeVar("Result")
+Item = TypeVar("Item")
+
+
+@dataclass
+class Progress:
+    stage: str
+    done: int
+    total: int
+    losses: dict[str, float] = field(default_factory=dict)
+    preview: tuple[np.ndarray, np.ndarray] | None = None
+    overall: float | None = None
+
+    @property
+    def share(self) -> float:
+        """How much of the whole job is done."""
+        return self.done / max(self.total, 1) if self.overall is None else self.overall
+
+
+Work = Generator[Progress, None, Result]
+
+
+def finish(work: Work[Result], report: Callable[[Progress], object] = lambda _: None) -> Result:
+    while True:
+        try:
+            report(next(work))
+        except StopIteration as stop:
+            return stop.value
+
+
+def as_part(work: Work[Result], start: float, end: float) -> Work[Result]:
+    """Report `work` as the stretch from `start` to `end` of a longer job."""
+    while True:
+        try:
+            event = next(work)
+        except StopIteration as stop:
+            return stop.value
+        yield replace(event, overall=start + (end - start) * event.share)
+
+
+def map_in_threads(
+    stage: str, function: Callable[[Item], Result], items: Sequence[Item], threads: int
+) -> Work[list[Result]]:
+    """Decoding and torch release the interpreter lock, so threads fill the cores."""
+    results = []
+    for result in Parallel(threads, backend="threading", return_as="generator")(map(delayed(function), items)):
+        results.append(result)
+        yield Progress(stage, len(results), len(items))
+    return results

@@ -1,0 +1,86 @@
+"""Running the product over labelled images, under named conditions."""
+
+from collections.abc import Sequence
+
+from joblib import Parallel, delayed
+from msgspec import Struct
+
+from engines.media.decode import decode_image
+from engines.media.evidence import open_evidence, read_image_bytes
+from engines.media.picture import Picture
+from engines.problems import Problem
+from engines.record import EngineName, Regime, Verdict
+from engines.settings import Settings
+from trainers.conditions import CONDITIONS
+from trainers.dataset import Sample
+from trainers.edits import EDITS
+from trainers.progress import Progress, Work
+
+CHANGES = CONDITIONS | EDITS
+
+
+class Trial(Struct):
+    """One image under one condition."""
+
+    name: str
+    source: str
+    fake: bool
+    condition: str
+    verdict: Verdict | None
+    score: float | None
+    scores: dict[EngineName, float]
+    logits: dict[EngineName, float]
+    regime: Regime | None
+
+
+class StoredFile(Struct):
+    """How an image is stored: what a detector must not be reading."""
+
+    fake: bool
+    format: str
+    width: int
+    height: int
+    size: int
+
+
+class Trials(Struct):
+    trials: list[Trial] = []
+    files: list[StoredFile] = []
+    unreadable: dict[str, str] = {}
+
+
+def run_trials(samples: list[Sample], conditions: Sequence[str], settings: Settings, jobs: int) -> Work[Trials]:
+    """From pixels alone: a generator's metadata would flatter the models."""
+    gathered = Trials()
+    tasks = (delayed(_try_sample)(sample, conditions, settings) for sample in samples)
+    for done, some in enumerate(Parallel(jobs, return_as="generator")(tasks), 1):
+        gathered.trials += some.trials
+        gathered.files += some.files
+        gathered.unreadable |= some.unreadable
+        yield Progress("Evaluating", done, len(samples))
+    return gathered
+
+
+def _try_sample(sample: Sample, conditions: Sequence[str], settings: Settings) -> Trials:
+    from engines.analysis import worker_analyser  # Only workers import torch.
+
+    try:
+        with open_evidence(sample.path) as file:
+            data = read_image_bytes(file)
+        decoded = decode_image(data)
+    except Problem as problem:
+        return Trials(unreadable={sample.name: str(problem)})
+    image, trials = decoded.picture.image, []
+    for condition in conditions:
+        record = worker_analyser(settings).analyse_picture(
+            sample.name, Picture(CHANGES[condition](image, sample.random(0)))
+        )
+        scores = {result.engine: result.score for result in record.engines if result.score is not None}
+        logits = {result.engine: result.logit for result in record.engines if result.logit is not None}
+        regime = record.quality.regime if record.quality else None
+        trials.append(
+            Trial(
+                sample.name, sample.source, sample.fake, condition, record.verdict, record.score, scores, logits, regime
+            )
+        )
+    return Trials(trials, [StoredFile(sample.fake, decoded.format, *image.size, len(data))])
