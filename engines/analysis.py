@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import BinaryIO
 
 import torch
+from msgspec import ValidationError
 from msgspec.structs import replace
 from threadpoolctl import threadpool_limits
 
@@ -18,7 +19,7 @@ from engines.finding import Engine, Finding
 from engines.fusion import Fusion, Weighed
 from engines.landmarks.detector import LandmarkDetector
 from engines.media.decode import decode_image
-from engines.media.evidence import open_evidence, read_image_bytes
+from engines.media.evidence import hash_open_file, open_evidence, read_image_bytes
 from engines.media.picture import Picture
 from engines.media.provenance import image_provenance, video_provenance
 from engines.media.video import open_video, video_container
@@ -57,6 +58,10 @@ class Analyser:
             except NotInstalled as missing:
                 self._engines[engine] = _Absent(str(missing))
                 self._used.remove(settings.by_kind[engine].used)
+            except (KeyError, ValidationError) as error:
+                raise Problem(
+                    f"The model {settings.by_kind[engine].path} lacks what its engine needs: {error}"
+                ) from error
 
     def analyse(self, path: str, known: Callable[[str], Record | None] = lambda _: None) -> Record:
         """Never raises for a bad file. `known` may give the record of identical bytes, which saves the work."""
@@ -98,8 +103,7 @@ class Analyser:
         before = os.fstat(file.fileno())
         with open_video(file, container) as video:
             metadata = video.metadata
-        file.seek(0)
-        blank.sha256 = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+        blank.sha256 = hash_open_file(file)
         if twin := known(blank.sha256):
             return replace(twin, path=blank.path)
         frames = []

@@ -22,24 +22,37 @@ from trainers.progress import Work, as_part, map_in_threads
 
 _DENSITY = 32
 _MOST_VIEWS = 5
+_MOST_EDITED = 250
 _CHUNK = 500
 
 
 def extract_views(folder: Path, backbone: Backbone, samples: list[Sample], seed: int) -> Work[Arrays]:
-    """`features`, `fake` and `encoding` of about 32 √n views for each source of n images."""
-    views = {}
+    """`features`, `fake` and `encoding` of about 32 √n views for each source of n images.
+
+    More views follow that are all edited, and all of real photos: those are the hardest to tell from fakes.
+    """
+    views: dict[Sample, range] = {}
     for group in by_source(samples):
         wanted = min(round(_DENSITY * math.sqrt(len(group))), _MOST_VIEWS * len(group))
-        views |= {sample: len(range(index, wanted, len(group))) for index, sample in enumerate(group[:wanted])}
+        views |= {sample: range(len(range(index, wanted, len(group)))) for index, sample in enumerate(group[:wanted])}
+    reals = [sample for group in by_source(views) for sample in group[:_MOST_EDITED] if not sample.fake]
+    edited = dict.fromkeys(reals, range(_MOST_VIEWS, _MOST_VIEWS + 1))
+    chunks = yield from as_part(_extract(folder / "views", backbone, views, seed), 0, 0.85)
+    chunks += yield from as_part(_extract(folder / "edited", backbone, edited, seed), 0.85, 1)
+    if not chunks:
+        raise Problem(f"No image is usable: each needs sides of {MIN_SIDE} px.")
+    return {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
 
+
+def _extract(stem: Path, backbone: Backbone, views: dict[Sample, range], seed: int) -> Work[list[Arrays]]:
     def extract(sample: Sample) -> list[tuple[np.ndarray, bool, int]]:
         try:
             image = load_picture(sample.path).image
         except Problem:
             return []
         rows = []
-        for number in range(views[sample] if min(image.size) >= MIN_SIDE else 0):
-            picture = Picture(_random_view(image, sample.random(seed, number)))
+        for number in views[sample] if min(image.size) >= MIN_SIDE else ():
+            picture = Picture(_random_view(image, sample.random(seed, number), edit=number >= _MOST_VIEWS))
             features = backbone.features(backbone_view(picture)).half().cpu().numpy()
             grid_visible = Picture(picture.small).quality.compression != "none"
             rows.append((features, sample.fake, 2 * grid_visible + (min(image.size) > 320)))
@@ -48,7 +61,7 @@ def extract_views(folder: Path, backbone: Backbone, samples: list[Sample], seed:
     ordered = sorted(views, key=lambda sample: sample.key)
     chunks = []
     for start in range(0, len(ordered), _CHUNK):
-        path = folder / f"views-{start}.features"
+        path = Path(f"{stem}-{start}.features")
         if not path.exists():
             work = map_in_threads(
                 "Extracting features", extract, ordered[start : start + _CHUNK], torch.get_num_threads()
@@ -61,12 +74,10 @@ def extract_views(folder: Path, backbone: Backbone, samples: list[Sample], seed:
             write_whole(path, safetensors.numpy.save(arrays))
         if chunk := safetensors.numpy.load_file(path):
             chunks.append(chunk)
-    if not chunks:
-        raise Problem(f"No image is usable: each needs sides of {MIN_SIDE} px.")
-    return {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
+    return chunks
 
 
-def _random_view(image: Image.Image, random: np.random.Generator) -> Image.Image:
+def _random_view(image: Image.Image, random: np.random.Generator, edit: bool) -> Image.Image:
     image = scaled(image, min(1.0, 1024 / min(image.size)))
     if random.random() < 0.35:
         # Framing differs by source, so it must not be what the head learns.
@@ -75,7 +86,7 @@ def _random_view(image: Image.Image, random: np.random.Generator) -> Image.Image
         image = image.crop((left, top, left + side, top + side))
     if random.random() < 0.5:
         image = image.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
-    if random.random() < 0.2:
+    if random.random() < 0.2 or edit:
         image = randomly_edited(image, random)
     chance = random.random()
     if chance < 0.3:

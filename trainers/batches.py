@@ -51,8 +51,8 @@ class BatchMaker:
     def _tile(self, index: int, random: np.random.Generator) -> np.ndarray:
         bank, position = self._patches[index]
         patch = Image.fromarray(bank[position])
-        if turn := int(random.integers(8)):
-            patch = patch.transpose(Image.Transpose(turn - 1))
+        if random.random() < 0.65:
+            patch = patch.transpose(Image.Transpose(int(random.integers(7))))
         # Edits erase much of a generator's trace, so fakes get fewer: enough that an edit is no proof of innocence.
         if self._recipe.edits and random.random() < (0.1 if self._fake[index] else 0.22):
             patch = randomly_edited(patch, random)

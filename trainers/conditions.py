@@ -27,7 +27,8 @@ def shrunk(image: Image.Image, side: int = 256) -> Image.Image:
 def randomly_compressed(image: Image.Image, random: np.random.Generator) -> Image.Image:
     if random.random() < 0.06:
         return resaved(image, "WEBP", quality=int(random.integers(65, 96)), method=0)
-    quality = random.choice([75, 85, random.integers(50, 90), random.integers(88, 101)], p=[0.3, 0.25, 0.2, 0.25])
+    qualities = [75, 85, int(random.integers(50, 90)), int(random.integers(88, 101))]
+    quality = random.choice(qualities, p=[0.3, 0.25, 0.2, 0.25])
     return resaved(image, quality=int(quality), subsampling=int(random.choice([0, 1, 2], p=[0.15, 0.05, 0.8])))
 
 

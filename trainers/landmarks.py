@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
+from sklearn.decomposition import PCA
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -33,7 +34,8 @@ from trainers.progress import Progress, Work, as_part
 from trainers.run import Run
 
 LEAST_FACES = 10
-_GRID = list(product((1, 4, 16), (0.001, 0.003)))
+# Shape components kept, the penalty C, and the kernel's gamma times the components.
+_GRID = list(product((24, 32, 44), (0.7, 2.0), (0.6, 1.2)))
 _FOLDS = 5
 _PROBE, _LEAST_FACE_SHARE = 40, 0.5
 
@@ -70,7 +72,7 @@ def locate_faces(path: Path, reader: FaceReader, samples: list[Sample]) -> Work[
         points, fake, done = [], [], 0
         groups = by_source(samples)
         for group in groups:
-            found = []
+            found: list[list[tuple[float, float]]] = []
             for number, sample in enumerate(group):
                 if number == _PROBE and len(groups) > 2 and len(found) < _LEAST_FACE_SHARE * _PROBE:
                     found = []
@@ -100,30 +102,36 @@ def search_svm(points: np.ndarray, fake: np.ndarray, standard: np.ndarray, seed:
     """A 5-fold grid search. Folds split faces before mirroring, so no face is tested against its own mirror image."""
     folds = list(StratifiedKFold(_FOLDS, shuffle=True, random_state=seed).split(points, fake))
     areas = []
-    for (penalty, gamma), (fit, check) in product(_GRID, folds):
-        svm = fit_svm(points[fit], fake[fit], standard, penalty, gamma)
+    for setting, (fit, check) in product(_GRID, folds):
+        svm = fit_svm(points[fit], fake[fit], standard, *setting)
         areas.append(
             roc_auc_score(
                 fake[check], svm.decision_function(face_features(points[check], standard)).reshape(2, -1).mean(0)
             )
         )
         yield Progress("Searching the SVM's settings", len(areas), len(_GRID) * _FOLDS)
-    penalty, gamma = _GRID[np.reshape(areas, (-1, _FOLDS)).mean(axis=1).argmax()]
-    return svm_arrays(fit_svm(points, fake, standard, penalty, gamma))
+    best = _GRID[np.reshape(areas, (-1, _FOLDS)).mean(axis=1).argmax()]
+    return svm_arrays(fit_svm(points, fake, standard, *best))
 
 
-def fit_svm(points: np.ndarray, fake: np.ndarray, standard: np.ndarray, penalty: float, gamma: float) -> Pipeline:
+def fit_svm(
+    points: np.ndarray, fake: np.ndarray, standard: np.ndarray, components: int, penalty: float, width: float
+) -> Pipeline:
     # Both classes get the same weight and the same spread of poses, so that a frontal pose is no evidence.
     weights = len(fake) * balancing_weights(fake, np.digitize(turn(points), [0.1, 0.2, 0.3, 0.45]))
-    svm = make_pipeline(StandardScaler(), SVC(C=penalty, gamma=gamma, cache_size=500))
+    # Unwhitened, a few directions of pose and expression would fill the kernel's distances.
+    components = min(components, len(fake) // 2)
+    whitening = PCA(components, whiten=True, svd_solver="full")
+    svm = make_pipeline(StandardScaler(), whitening, SVC(C=penalty, gamma=width / components, cache_size=500))
     return svm.fit(face_features(points, standard), np.tile(fake, 2), svc__sample_weight=np.tile(weights, 2))
 
 
 def svm_arrays(pipeline: Pipeline) -> Arrays:
-    scaler, svm = pipeline
+    scaler, whitening, svm = pipeline
     arrays = {
         "mean": scaler.mean_,
         "deviation": scaler.scale_,
+        "whitening": whitening.components_.T / np.sqrt(whitening.explained_variance_),
         "support": svm.support_vectors_,
         "weights": svm.dual_coef_[0],
         "intercept": svm.intercept_[0],

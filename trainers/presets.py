@@ -48,7 +48,7 @@ class Simulation:
 
 # Depth, up-sampling kernel and outer kernel of the first, second, ... simulator of a kind. Transposed convolution
 # comes as CycleGAN has it (two levels, 3 × 3) and as pix2pix does (deep, 4 × 4).
-_SHAPES = {
+_SHAPES: dict[bool, tuple[tuple[int, int, int], ...]] = {
     True: ((2, 3, 7), (2, 3, 7), (4, 4, 3), (2, 3, 7), (2, 4, 7), (3, 3, 3), (5, 4, 3)),
     False: ((2, 3, 3), (4, 3, 3), (5, 3, 3), (3, 3, 3)),
 }
@@ -56,7 +56,7 @@ _SHAPES = {
 
 def _dealing_order(upsamplers: Sequence[Upsampler]) -> list[Upsampler]:
     """Every kind once, then transposed convolution twice more, since its artifacts vary most between runs."""
-    return [*upsamplers, *(kind for kind in upsamplers * 2 if kind == "transposed")]  # type: ignore[operator]
+    return [*upsamplers, *(kind for kind in [*upsamplers] * 2 if kind == "transposed")]
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ def apply_simulator(model: Model, number: int, path: Path) -> Image.Image:
     if min(image.size) < 64:
         raise Problem("The picture is too small to simulate: each side needs 64 px.")
     margins = tuple(max(0, side - MOST_SIDE + 1) // 2 for side in image.size)
-    return Image.fromarray(simulate(generator, np.asarray(ImageOps.crop(image, margins))[None])[0])  # type: ignore[arg-type]
+    return Image.fromarray(simulate(generator, np.asarray(ImageOps.crop(image, margins))[None])[0])
 
 
 def save_reconstruction(model: Model, number: int, path: Path) -> Work[Path]:

@@ -67,11 +67,12 @@ class Dispatcher:
     def collect(self, seconds: float | None = None) -> list[Result]:
         """What has finished, waiting up to `seconds` for something to."""
         results = []
+        failures: tuple[type[Exception], ...] = (TimeoutError, *self._pool.crashes)
         for future in wait(self._in_flight, seconds, FIRST_COMPLETED).done:
             chunk = self._in_flight.pop(future)
             try:
                 records = future.result()
-            except (TimeoutError, *self._pool.crashes) as error:
+            except failures as error:
                 if len(chunk) > 1:
                     for sent in chunk:
                         self._send([sent])

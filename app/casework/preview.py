@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from PIL import Image, ImageCms
 
 from engines.media.decode import decode_image
-from engines.media.evidence import open_evidence, read_image_bytes
+from engines.media.evidence import hash_open_file, open_evidence, read_image_bytes
 from engines.media.video import open_video, video_container
 from engines.problems import Problem
 
@@ -30,7 +30,7 @@ class Preview:
 def load_preview(path: str, sha256: str | None, seconds: float | None = None) -> Preview:
     with open_evidence(path) as file:
         if container := video_container(file):
-            if hashlib.file_digest(file, "sha256").hexdigest() != sha256:  # type: ignore[arg-type]
+            if hash_open_file(file) != sha256:
                 raise Problem(_CHANGED)
             with open_video(file, container) as video:
                 if frame := video.frame_at(seconds or 0):

@@ -57,7 +57,8 @@ def likelihood_text(ratio: float) -> str:
         return "This evidence is about as likely from a generated picture as from a real photo."
     likelier, other = ("generated picture", "real photo") if ratio > 1 else ("real photo", "generated picture")
     times = float(f"{max(ratio, 1 / ratio):.2g}")
-    return f"This evidence is {'at least' if times >= 10_000 else 'about'} {times:,g} times as likely from a {likelier} as from a {other}."
+    bound = "at least" if times >= 10_000 else "about"
+    return f"This evidence is {bound} {times:,g} times as likely from a {likelier} as from a {other}."
 
 
 def share_text(count: int, total: int) -> str:

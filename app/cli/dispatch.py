@@ -43,6 +43,6 @@ def run(arguments: list[str]) -> int:
         # The reader, such as `head`, has what it wanted; without this, Python complains as it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return SOME_UNREAD
-    except (Problem, OSError, MemoryError) as error:
+    except Exception as error:
         print(f"ganscope: {explain(error)}", file=sys.stderr)
         return WRONG_CALL if isinstance(error, Problem) else SOME_UNREAD

@@ -62,14 +62,13 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _list(_: argparse.Namespace) -> None:
     models, problems = model_store.list_models()
-    for model in models:
-        print(
-            f"{model.card.kind:<11}{model.sha256[:12]}  {plain(model.card.name):<24} {model_store.status_of(model)}".rstrip()
-        )
-    for download in DOWNLOADS.values():
-        print(
-            f"{'pretrained':<11}{download.sha256[:12]:<12}  {download.name:<24} {'installed' if download.find() else 'not installed'}"
-        )
+    lines: list[tuple[str, ...]] = [
+        (model.card.kind, model.sha256, plain(model.card.name), model_store.status_of(model)) for model in models
+    ]
+    for file in DOWNLOADS.values():
+        lines.append(("pretrained", file.sha256, file.name, "installed" if file.find() else "not installed"))
+    for kind, sha256, name, status in lines:
+        print(f"{kind:<11}{sha256:<14.12}{name:<24} {status}".rstrip())
     for problem in problems:
         print(problem, file=sys.stderr)
 

@@ -123,7 +123,7 @@ def _spectrum(arguments: argparse.Namespace, run: Run) -> Model:
     samples = list_data(arguments.data)
     steps = arguments.steps or (min(max(2 * len(samples), 200), 6000) if compact else max(10 * len(samples) // 16, 10))
     simulation = arguments.simulators and Simulation(
-        arguments.simulators, steps=600, patches=860 * arguments.simulators
+        arguments.simulators, steps=600, patches=min(1000 * arguments.simulators, 12_000)
     )
     recipe = Recipe(design, steps, simulation, arguments.jpeg, arguments.resize, arguments.edits)
     return with_progress_bar(train_spectrum(samples, recipe, run))

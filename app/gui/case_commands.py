@@ -63,8 +63,10 @@ class CaseCommands:
 
     def edit_details(self) -> bool:
         case = self._ready_case()
-        dialog = QDialog(self._window, windowTitle="Case details", minimumWidth=380)
-        fields = {name: QLineEdit(case.detail(name), objectName=name) for name in ("examiner", "case_id")}
+        dialog = QDialog(self._window)
+        dialog.setWindowTitle("Case details")
+        dialog.setMinimumWidth(380)
+        fields = {name: QLineEdit(case.detail(name)) for name in ("examiner", "case_id")}
         form = QFormLayout(dialog)
         form.addRow("&Case ID", fields["case_id"])
         form.addRow("&Examiner", fields["examiner"])
@@ -104,7 +106,8 @@ class CaseCommands:
             "  ".join(filter(None, (entry.time, entry.examiner, f"{entry.action}:", entry.detail)))
             for entry in self._ready_case().log_entries()
         )
-        dialog = QDialog(self._window, windowTitle="Case log")
+        dialog = QDialog(self._window)
+        dialog.setWindowTitle("Case log")
         column(QPlainTextEdit(plainText="\n".join(lines), readOnly=True), parent=dialog)
         dialog.finished.connect(dialog.deleteLater)
         dialog.resize(860, 480)

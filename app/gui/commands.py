@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QDialog, QMenu, QMessageBox
+from PySide6.QtWidgets import QDialog, QMenu, QMessageBox, QWidget
 
 from app.gui.case_commands import CaseCommands
 from app.gui.comparison import Comparison, MeanSpectrum
@@ -54,7 +54,7 @@ class Commands:
 
     def save_view(self, name: str) -> None:
         case, workspace = self.session.require_case(), self.workspace
-        views = {
+        views: dict[str, QWidget] = {
             "Image": workspace.image.canvas,
             "Spectrum": workspace.spectrum,
             "Face": workspace.face,
@@ -96,7 +96,8 @@ class Commands:
         self._show(HelpDialog(self._window))
 
     def about(self) -> None:
-        text = f"GANscope {software_version()}\n\nShows whether an image was generated, and why.\n\nThe shipped models and dlib's predictor are for non-commercial use only."
+        terms = "The shipped models and dlib's predictor are for non-commercial use only."
+        text = f"GANscope {software_version()}\n\nShows whether an image was generated, and why.\n\n{terms}"
         QMessageBox.about(self._window, "About GANscope", text)
 
     def models_changed(self) -> None:

@@ -25,7 +25,8 @@ MOST_POOLED = 200
 
 class Comparison(QDialog):
     def __init__(self, parent: QWidget, files: list[tuple[Row, Record | None]]) -> None:
-        super().__init__(parent, windowTitle="Compare")
+        super().__init__(parent)
+        self.setWindowTitle("Compare")
         self._background = Background(self)
         self.finished.connect(self._background.close)
         self.images = [ImageView(self._background) for _ in files]
@@ -56,7 +57,8 @@ class Comparison(QDialog):
 
 class MeanSpectrum(QDialog):
     def __init__(self, parent: QWidget, rows: list[Row]) -> None:
-        super().__init__(parent, windowTitle="Mean spectrum")
+        super().__init__(parent)
+        self.setWindowTitle("Mean spectrum")
         self._rows = rows[:: -(-len(rows) // MOST_POOLED)]
         self._closing = threading.Event()
         background = Background(self)

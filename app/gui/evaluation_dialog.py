@@ -4,11 +4,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QDialog, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from app.gui.folder_field import FolderField
 from app.gui.jobs import Job, JobBar
-from app.gui.widgets import ask_save_path, button, column, label, row
+from app.gui.widgets import ask_save_path, button, check_box, column, label, row
 from engines.settings import Settings
 from trainers.conditions import CONDITIONS, CORPUS_CONDITIONS
 
@@ -17,12 +17,13 @@ _KINDS = {"PDF": ".pdf", "Web page": ".html", "JSON": ".json"}
 
 class EvaluationDialog(QDialog):
     def __init__(self, parent: QWidget, settings: Settings) -> None:
-        super().__init__(parent, windowTitle="Evaluate the models in use")
+        super().__init__(parent)
+        self.setWindowTitle("Evaluate the models in use")
         self._settings = settings
         self._scratch = tempfile.TemporaryDirectory(prefix="ganscope-")
         self._stem = Path(self._scratch.name) / "evaluation"
         self.data = FolderField("Folder that holds real/ and fake/")
-        self.conditions = [QCheckBox(name, checked=name in CORPUS_CONDITIONS) for name in CONDITIONS]
+        self.conditions = [check_box(name, checked=name in CORPUS_CONDITIONS) for name in CONDITIONS]
         self.job = Job(self)
         self.bar, self.message, self.page = (
             JobBar(self.job),

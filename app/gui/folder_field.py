@@ -14,8 +14,10 @@ class FolderField(QWidget):
 
     def __init__(self, hint: str) -> None:
         super().__init__(acceptDrops=True)
-        self.line = QLineEdit(placeholderText=hint, accessibleName=hint, acceptDrops=False)
-        self.line.editingFinished.connect(lambda: self.line.isModified() and self.choose(self.line.text()))
+        self.line = QLineEdit(placeholderText=hint)
+        self.line.setAccessibleName(hint)
+        self.line.setAcceptDrops(False)
+        self.line.editingFinished.connect(lambda: self.choose(self.line.text() if self.line.isModified() else ""))
         browse = button("Choose…", lambda: self.choose(QFileDialog.getExistingDirectory(self, hint)))
         row(self.line, browse, parent=self).setContentsMargins(0, 0, 0, 0)
 

@@ -9,7 +9,8 @@ from resources import RESOURCES
 
 class HelpDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle="How to read the evidence")
+        super().__init__(parent)
+        self.setWindowTitle("How to read the evidence")
         self.browser = QTextBrowser(openLinks=False)
         self.browser.document().setDocumentMargin(14)
         self.browser.setSource(QUrl.fromLocalFile(RESOURCES / "help" / "reading.md"))

@@ -126,7 +126,9 @@ class JobDialog(QDialog):
     def __init__(
         self, parent: QWidget, title: str, done: Callable[[Any], object], work: str, *arguments: object
     ) -> None:
-        super().__init__(parent, windowTitle=title, minimumWidth=460)
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(460)
         self.job = Job(self)
         self.message = label(f"{title}…")
         self._cancel = button("Cancel", self.reject)

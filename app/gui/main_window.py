@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
-        super().__init__(windowTitle="GANscope", acceptDrops=True)
+        super().__init__()
+        self.setWindowTitle("GANscope")
+        self.setAcceptDrops(True)
         apply_theme(remembered("theme", "System"))
         self.banner = Banner()
         self.welcome = Welcome(self.open_paths, self.choose_files, self.choose_folder)

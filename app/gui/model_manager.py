@@ -30,11 +30,13 @@ class ModelManager(QDialog):
     def __init__(
         self, parent: QWidget, models_changed: Callable[[], None], open_paths: Callable[[list[str]], None]
     ) -> None:
-        super().__init__(parent, windowTitle="Models")
+        super().__init__(parent)
+        self.setWindowTitle("Models")
         self._models_changed, self._open_paths = models_changed, open_paths
         self.models: list[Model] = []
         self.banner, self.card = Banner(), Facts("Model card")
-        self.tree = QTreeWidget(rootIsDecorated=False)
+        self.tree = QTreeWidget()
+        self.tree.setRootIsDecorated(False)
         self.tree.setHeaderLabels(["Model", "Kind", "Status"])
         self.tree.setColumnWidth(0, 170)
         self.tree.currentItemChanged.connect(lambda: self._show_card())
@@ -51,7 +53,7 @@ class ModelManager(QDialog):
         self._installed: dict[str, QLabel] = {}
         for line, download in enumerate(DOWNLOADS.values()):
             self._installed[download.name] = QLabel()
-            pretrained.addWidget(QLabel(download.purpose, toolTip=download.terms), line, 0)
+            pretrained.addWidget(QLabel(download.purpose), line, 0)
             pretrained.addWidget(self._installed[download.name], line, 1)
             pretrained.addWidget(button("Download", partial(self._install, download.name, None)), line, 2)
             pretrained.addWidget(button("From a folder…", partial(self._install_from_folder, download.name)), line, 3)

@@ -61,7 +61,7 @@ class Canvas(Plot):
         self._fitted = True
         self._linked: Canvas | None = None
         self.box.sigRangeChangedManually.connect(self._moved)
-        self.box.sigResized.connect(lambda: self._fitted and self.fit())
+        self.box.sigResized.connect(lambda: self.fit() if self._fitted else None)
 
     def show_extent(self, extent: QRectF) -> None:
         self._extent = extent

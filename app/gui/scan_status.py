@@ -14,7 +14,8 @@ class ScanStatus(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self._session, self._workspace = session, workspace
         self._was_active = False
-        self.progress = QProgressBar(textVisible=False, maximumWidth=160)
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setMaximumWidth(160)
         self.text, self.models = OneLine(), label()
         self.models.setWordWrap(False)
         self.pause = button("Pause", lambda: session.triage.pause(not session.status.paused))

@@ -137,7 +137,7 @@ class Session(QObject):
         self.refresh([row])
 
     def refresh(self, rows: list[Row] | None = None) -> None:
-        self.changed.emit(self._rows(self.require_case(), rows and [row.id for row in rows]))
+        self.changed.emit(self._rows(self.require_case(), [row.id for row in rows] if rows else None))
 
     def close(self) -> None:
         self._timer.stop()

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QPlainTextEdit, QWidget, QWizardPage
+from PySide6.QtWidgets import QFormLayout, QLabel, QPlainTextEdit, QWidget, QWizardPage
 
 from app.casework.wording import duration_text
 from app.gui.folder_field import FolderField
@@ -14,7 +14,7 @@ from app.gui.jobs import Job, JobBar
 from app.gui.plots import to_pixmap
 from app.gui.preferences import preferences, remembered
 from app.gui.training_pages import TrainingPage, TrainingWizard
-from app.gui.widgets import choice, column, label
+from app.gui.widgets import check_box, choice, column, label
 from engines.files import printable
 from engines.settings import DEVICES
 from trainers.guided import guided_run, has_unfinished
@@ -95,7 +95,7 @@ class OptionsPage(QWizardPage):
         self._refused = False
         self.preset = choice("Preset", {_PRESETS[name]: name for name in PRESETS}, self._follow_preset)
         self.device = choice("Device", {name: name for name in DEVICES}, self._estimate)
-        self.upsamplers = {name: QCheckBox(_UPSAMPLERS[name], checked=True) for name in UPSAMPLERS}
+        self.upsamplers = {name: check_box(_UPSAMPLERS[name]) for name in UPSAMPLERS}
         for box in self.upsamplers.values():
             box.clicked.connect(lambda: self._estimate())
         self.estimate = label(bold=True)
@@ -157,22 +157,22 @@ class SimulatorWizard(TrainingWizard):
     def __init__(self, parent: QWidget, models_changed: Callable[[], None]) -> None:
         super().__init__(parent, "Train simulator from real photos")
         self.photos = PhotosPage()
-        self.options = OptionsPage(self.photos)
+        self.choices = OptionsPage(self.photos)
         self.addPage(self.photos)
-        self.addPage(self.options)
+        self.addPage(self.choices)
         self.end_with(TrainingPage(self._work, with_pictures=True), models_changed)
         if has_unfinished("simulator"):
             self.photos.setSubTitle(
                 "An earlier training did not finish. With the same folder and options, it resumes from its last checkpoint."
             )
-            self.options.preset.setCurrentIndex(max(0, self.options.preset.findData(remembered("wizard/preset"))))
-            for name, box in self.options.upsamplers.items():
+            self.choices.preset.setCurrentIndex(max(0, self.choices.preset.findData(remembered("wizard/preset"))))
+            for name, box in self.choices.upsamplers.items():
                 box.setChecked(name in remembered("wizard/upsamplers").split())
             self.photos.folder.choose(remembered("wizard/folder"))
 
     def _work(self) -> tuple[Any, ...]:
         assert self.photos.survey
-        folder, name, upsamplers = self.photos.folder.folder, self.options.preset.currentData(), self.options.chosen
+        folder, name, upsamplers = self.photos.folder.folder, self.choices.preset.currentData(), self.choices.chosen
         for key, value in (("folder", str(folder)), ("preset", name), ("upsamplers", " ".join(upsamplers))):
             preferences().setValue(f"wizard/{key}", value)
         command = shlex.join(
@@ -191,6 +191,6 @@ class SimulatorWizard(TrainingWizard):
             "simulator",
             f"{printable(folder.name) if folder else ''} ({name})",
             command,
-            self.options.device.currentText(),
+            self.choices.device.currentText(),
         )
-        return "trainers.guided:simulator", self.photos.survey.usable, self.options.recipe, run
+        return "trainers.guided:simulator", self.photos.survey.usable, self.choices.recipe, run

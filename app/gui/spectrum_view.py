@@ -29,9 +29,10 @@ class SpectrumView(QWidget):
         self._peaks: list[Peak] | None = None
         self.channel = choice("Channel", {name: name for name in CHANNELS}, self._request)
         self.residual = toggle("Noise only", "Remove the scene, so that faint peaks stand out", self._request)
-        self.contrast = QSlider(
-            Qt.Orientation.Horizontal, maximum=100, value=50, toolTip="Contrast", accessibleName="Contrast"
-        )
+        self.contrast = QSlider(Qt.Orientation.Horizontal)
+        self.contrast.setRange(0, 100)
+        self.contrast.setValue(50)
+        self.contrast.setAccessibleName("Contrast")
         self.contrast.valueChanged.connect(lambda: self._set_levels())
         self.canvas = Canvas("Spectrum", axes=True)
         for axis in self.canvas.themed_axes:

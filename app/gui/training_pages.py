@@ -9,12 +9,12 @@ import numpy as np
 import pyqtgraph as pg
 from PIL import Image
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLabel, QLineEdit, QWidget, QWizard, QWizardPage
+from PySide6.QtWidgets import QFormLayout, QGridLayout, QLabel, QLineEdit, QWidget, QWizard, QWizardPage
 
 from app.casework import wording
 from app.gui.jobs import Job, JobBar
 from app.gui.plots import FAKE, HEAT, REAL, THIRD, Plot, to_pixmap
-from app.gui.widgets import button, column, label, row
+from app.gui.widgets import button, check_box, column, label, row
 from engines import model_store
 from engines.model_file import Model
 from engines.spectrum.display import mean_power
@@ -43,9 +43,10 @@ class TrainingPage(QWizardPage):
         self.losses.setXRange(0, 1)
         self._curves: dict[str, pg.PlotDataItem] = {}
         self.points: dict[str, list[tuple[float, float]]] = defaultdict(list)
-        self.panels = [QLabel(minimumHeight=_PANEL_SIDE, alignment=Qt.AlignmentFlag.AlignCenter) for _ in _PANELS]
+        self.panels = [QLabel(alignment=Qt.AlignmentFlag.AlignCenter) for _ in _PANELS]
         live = QWidget()
         grid = QGridLayout()
+        grid.setRowMinimumHeight(0, _PANEL_SIDE)
         for position, (panel, name) in enumerate(zip(self.panels, _PANELS, strict=True)):
             grid.addWidget(panel, 0, position)
             grid.addWidget(QLabel(name), 1, position, Qt.AlignmentFlag.AlignCenter)
@@ -141,7 +142,7 @@ class ResultsPage(QWizardPage):
         self.summary, self.caution = label(), label(bold=True)
         self.name = QLineEdit()
         self.name.textChanged.connect(self.completeChanged)
-        self.use = QCheckBox("&Use this model from now on", checked=True)
+        self.use = check_box("&Use this model from now on")
         form = QFormLayout()
         form.addRow("&Name", self.name)
         column(self.roc, self.summary, self.caution, form, self.use, parent=self, grow=self.roc)
@@ -172,7 +173,8 @@ class ResultsPage(QWizardPage):
 
 class TrainingWizard(QWizard):
     def __init__(self, parent: QWidget, title: str) -> None:
-        super().__init__(parent, windowTitle=title)
+        super().__init__(parent)
+        self.setWindowTitle(title)
         self.setWizardStyle(QWizard.WizardStyle.ClassicStyle)
         self.setOption(QWizard.WizardOption.NoBackButtonOnLastPage)
         self.setButtonText(QWizard.WizardButton.FinishButton, "Save")

@@ -25,9 +25,8 @@ class TriagePanel(QWidget):
         self.model = TriageModel(self)
         self.thumbnails = Thumbnails(self)
         self.current_id: int | None = None
-        self.search = QLineEdit(
-            placeholderText="Filter by name or note", clearButtonEnabled=True, accessibleName="Filter"
-        )
+        self.search = QLineEdit(placeholderText="Filter by name or note", clearButtonEnabled=True)
+        self.search.setAccessibleName("Filter")
         self.search.textChanged.connect(lambda: self._refilter())
         verdicts = {wording.outcome_label(outcome): outcome for outcome in wording.OUTCOMES}
         self.verdict = choice("Verdict", {"Any verdict": "", **verdicts}, self._refilter)
@@ -57,7 +56,7 @@ class TriagePanel(QWidget):
         self.thumbnails.arrived.connect(self.grid.viewport().update)
         self._rearranging = False
         self._live = QTimer(self, singleShot=True, interval=700)
-        self._live.timeout.connect(lambda: len(self.model.shown) > _MOST_REARRANGED_LIVE or self.rearrange())
+        self._live.timeout.connect(lambda: self.rearrange() if len(self.model.shown) <= _MOST_REARRANGED_LIVE else None)
 
     @property
     def view(self) -> QAbstractItemView:
@@ -167,9 +166,10 @@ class TriagePanel(QWidget):
         self.view.setFocus()
 
     def _build_table(self) -> QTableView:
-        table = QTableView(
-            accessibleName="Files", showGrid=False, wordWrap=False, alternatingRowColors=True, tabKeyNavigation=False
-        )
+        table = QTableView(showGrid=False, wordWrap=False)
+        table.setAccessibleName("Files")
+        table.setAlternatingRowColors(True)
+        table.setTabKeyNavigation(False)
         table.setModel(self.model)
         table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         table.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)

@@ -83,13 +83,18 @@ class VerdictCard(QWidget):
         for text in (self.meaning, self.likelihood, self.reasons, self.rates):
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             text.setMinimumWidth(1)
-        scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame, accessibleName="Verdict")
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll.setAccessibleName("Verdict")
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setWidget(self.sheet)
         self.reviews: dict[Review, QToolButton] = {}
         choices: dict[Review, str] = {"confirmed": "C", "dismissed": "D", "to_check": "T"}
         for review, key in choices.items():
-            self.reviews[review] = QToolButton(text=wording.REVIEWS[review], checkable=True, toolTip=f"Key: {key}")
+            self.reviews[review] = QToolButton()
+            self.reviews[review].setText(wording.REVIEWS[review])
+            self.reviews[review].setCheckable(True)
+            self.reviews[review].setToolTip(f"Key: {key}")
             self.reviews[review].clicked.connect(
                 partial(lambda review, checked: mark(review if checked else ""), review)
             )

@@ -31,7 +31,10 @@ class Welcome(QFrame):
         paths = [str(path) for path in sorted(SAMPLES.glob("*.png"))]
         for path in paths:
             name = path.rpartition("samples")[2][1:-4].replace("-", ", ").capitalize()
-            sample = QToolButton(text=name, icon=QIcon(path), iconSize=QSize(128, 128), autoRaise=True)
+            sample = QToolButton(autoRaise=True)
+            sample.setText(name)
+            sample.setIcon(QIcon(path))
+            sample.setIconSize(QSize(128, 128))
             sample.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
             sample.clicked.connect(lambda _=False, first=path: open_paths([first, *paths]))
             self.samples.append(sample)

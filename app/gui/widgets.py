@@ -8,6 +8,7 @@ from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QAction, QDropEvent, QFontMetrics, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QComboBox,
     QFileDialog,
     QFrame,
@@ -59,13 +60,25 @@ def button(text: str, act: Callable[[], object]) -> QPushButton:
 
 
 def toggle(text: str, tip: str, act: Callable[[], object], checked: bool = False) -> QToolButton:
-    widget = QToolButton(text=text, toolTip=tip, checkable=True, checked=checked)
+    widget = QToolButton()
+    widget.setText(text)
+    widget.setToolTip(tip)
+    widget.setCheckable(True)
+    widget.setChecked(checked)
     widget.toggled.connect(lambda: act())
     return widget
 
 
+def check_box(text: str, checked: bool = True) -> QCheckBox:
+    widget = QCheckBox(text)
+    widget.setChecked(checked)
+    return widget
+
+
 def choice(name: str, options: Mapping[str, object], act: Callable[[], object]) -> QComboBox:
-    widget = QComboBox(accessibleName=name, toolTip=name)
+    widget = QComboBox()
+    widget.setAccessibleName(name)
+    widget.setToolTip(name)
     for text, value in options.items():
         widget.addItem(text, value)
     widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -110,7 +123,8 @@ class Facts(QTextBrowser):
     """Named values that can be selected and copied."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(openLinks=False, accessibleName=name)
+        super().__init__(openLinks=False)
+        self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
 
     def show_facts(self, facts: Iterable[tuple[str, str]], footnote: str = "") -> None:
@@ -125,7 +139,8 @@ class Banner(QFrame):
     """A message across the window that blocks nothing."""
 
     def __init__(self) -> None:
-        super().__init__(frameShape=QFrame.Shape.StyledPanel, visible=False)
+        super().__init__(frameShape=QFrame.Shape.StyledPanel)
+        self.setVisible(False)
         self.setStyleSheet("Banner { background: rgba(255, 179, 0, 60); }")
         self.message = label()
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -136,7 +151,7 @@ class Banner(QFrame):
     def warn(self, text: str) -> None:
         self.offer(text, {})
 
-    def offer(self, text: str, offers: dict[str, Callable[[], object]]) -> None:
+    def offer(self, text: str, offers: Mapping[str, Callable[[], object]]) -> None:
         for old in self.buttons.values():
             old.hide()
             old.deleteLater()

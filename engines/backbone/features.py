@@ -9,12 +9,15 @@ from torch.nn import functional
 
 from engines.devices import to_device
 from engines.downloads import DOWNLOADS
-from engines.media.picture import SMALL_SIDE, Picture
+from engines.media.picture import Picture
 
 BACKBONE = "dinov2-small"
 BLOCKS = 8
+FIRST_READ_BLOCK = 3
 CROP = 224
 _PATCH, _WIDTH, _HEADS = 14, 384, 6
+# The last block's class token, which says most about what a picture shows.
+CONTENT = slice(-6 * _WIDTH, -5 * _WIDTH)
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
@@ -103,11 +106,13 @@ class Backbone:
 
     @torch.inference_mode()
     def features(self, view: np.ndarray) -> Tensor:
+        """For each block that is read: the class token, the mean token and the mean of the MLP's hidden units."""
         pixels = ((to_device(view, self._device) - self._mean) / self._deviation).permute(2, 0, 1)[None]
         patches = functional.conv2d(pixels, self._embed[0], self._embed[1], _PATCH).flatten(2)[0].t()
         tokens = torch.cat([self._class_token, patches + self._positions])
         pooled = []
-        for block in self._blocks:
+        for number, block in enumerate(self._blocks):
             tokens, hidden = block(tokens)
-            pooled += [tokens[0], tokens[1:].mean(dim=0), hidden[1:].mean(dim=0)]
+            if number >= FIRST_READ_BLOCK:
+                pooled += [tokens[0], tokens[1:].mean(dim=0), hidden[1:].mean(dim=0)]
         return torch.cat(pooled)

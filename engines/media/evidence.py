@@ -5,8 +5,9 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from engines.media.decode import decode_image, open_image
 from engines.media.picture import Picture
@@ -47,6 +48,11 @@ def load_picture(path: str | Path) -> Picture:
         return decode_image(read_image_bytes(file)).picture
 
 
+def hash_open_file(file: BinaryIO) -> str:
+    file.seek(0)
+    return hashlib.file_digest(cast(BufferedReader, file), "sha256").hexdigest()
+
+
 def hash_file(path: str | Path) -> str:
     with open_evidence(path) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hash_open_file(file)

@@ -12,7 +12,7 @@ from engines.spectrum.transform import TileBatch, band_mask, log_spectrum
 
 def build_network(design: NetworkDesign) -> nn.Module:
     network = CompactNetwork(design) if design.architecture == "compact" else PaperNetwork(design)
-    return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return network.to(memory_format=torch.channels_last)
 
 
 class CompactNetwork(nn.Module):

@@ -1,7 +1,7 @@
 """A report's wording and order, as blocks of plain text that HTML and PDF each lay out."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -59,7 +59,7 @@ class Table:
     """Without a header, the first column labels its row. `widths` are shares of the page."""
 
     kind: ClassVar = "table"
-    rows: list[tuple[str, ...]]
+    rows: Sequence[tuple[str, ...]]
     widths: tuple[float, ...] = (0.24, 0.76)
     header: tuple[str, ...] = ()
 
@@ -118,11 +118,9 @@ def _summary(contents: Contents) -> Iterator[Block]:
         ]
     )
     yield Text("heading", "Summary")
-    counts = Counter(row.outcome for row in contents.rows)
+    counts: Counter[str] = Counter(row.outcome for row in contents.rows)
     outcomes = [(name, wording.MEANINGS.get(name, "")) for name in wording.OUTCOMES if name in counts]
-    lines: list[tuple[str, ...]] = [
-        (wording.outcome_label(name), f"{counts[name]:,}", meaning) for name, meaning in outcomes
-    ]  # type: ignore[index]
+    lines = [(wording.outcome_label(name), f"{counts[name]:,}", meaning) for name, meaning in outcomes]
     yield Table(lines, (0.24, 0.1, 0.66), ("Verdict", "Files", "What it means"))
 
 

@@ -7,15 +7,15 @@ from pathlib import Path
 import msgspec
 from matplotlib.figure import Figure
 
+from app.casework.pools import default_jobs
 from app.casework.reports.document import Block, Picture, Table, Text
 from app.casework.reports.figures import FIGURE_INCHES
 from app.casework.reports.write import write_blocks
 from engines.files import replacing, write_whole
-from trainers.evaluation import ConditionResult, Evaluation, evaluate
-from trainers.progress import Work
 from engines.settings import Settings
-from app.casework.pools import default_jobs
+from trainers.evaluation import ConditionResult, Evaluation, evaluate
 from trainers.metrics import Estimate
+from trainers.progress import Work
 
 
 def evaluation_blocks(evaluation: Evaluation) -> Iterator[Block]:
@@ -43,7 +43,7 @@ def evaluation_blocks(evaluation: Evaluation) -> Iterator[Block]:
             ],
             (0.36, 0.64),
         )
-        rows: list[tuple[str, ...]] = [
+        rows = [
             (
                 line.name if line in result.groups else f"{'fake' if line.fake else 'real'}/{line.name}",
                 f"{line.images:,}",

@@ -52,7 +52,8 @@ def _draw_spectrum(axes: Axes, preview: Preview, record: Record) -> None:
     for marker, colour, eighths in (("o", "#00e5ff", False), ("s", "#bbbbbb", True)):
         places = np.reshape([(mark.x, mark.y) for mark in found if (mark.kind == "eighth") == eighths], (-1, 2))
         axes.scatter(
-            *places.T,
+            places[:, 0],
+            places[:, 1],
             s=45 if eighths else 110,
             marker=marker,
             facecolors="none",

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from html import escape
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from reportlab import platypus
@@ -32,7 +33,7 @@ for font in (
     pdfmetrics.registerFont(font)
 
 
-def _style(name: str, font: str, size: float, **options: float) -> ParagraphStyle:
+def _style(name: str, font: str, size: float, **options: Any) -> ParagraphStyle:
     return ParagraphStyle(name, fontName=font, fontSize=size, leading=1.3 * size, bulletFontName="Regular", **options)
 
 
@@ -63,7 +64,7 @@ def write_pdf(blocks: list[Block], path: Path, title: str) -> None:
         canvas.setFont("Regular", 7)
         canvas.drawRightString(A4[0] - _MARGIN, _MARGIN / 2, f"GANscope report · page {canvas.getPageNumber()}")
 
-    margins = dict.fromkeys(("leftMargin", "rightMargin", "topMargin", "bottomMargin"), _MARGIN)
+    margins: dict[str, Any] = dict.fromkeys(("leftMargin", "rightMargin", "topMargin", "bottomMargin"), _MARGIN)
     document = platypus.SimpleDocTemplate(str(path), pagesize=A4, title=title, creator="GANscope", **margins)
     document.build([part for block in blocks for part in _flowables(block)], number_page, number_page)
 

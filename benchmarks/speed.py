@@ -1,0 +1,175 @@
+"""The product beside the papers' pipeline and the floor, through the command line and the window."""
+
+import multiprocessing
+import os
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from multiprocessing.pool import Pool
+from pathlib import Path
+
+import psutil
+from PIL import Image
+
+from app.casework.pools import default_jobs
+from benchmarks import baselines, window
+from benchmarks.common import GANSCOPE, print_table, run_parts
+from benchmarks.inputs import encoded, files, fill, make_inputs
+from engines.record import ENGINES
+
+_ALL = ",".join(ENGINES)
+# For each input: how many files the papers' pipeline, and all engines, get. The fast runs get the whole folder.
+_SLOW_COUNTS = {
+    "256 px PNG": 192,
+    "1024 px faces": 96,
+    "12 MP JPEG": 12,
+    "12 MP HEIC": 8,
+    "Group photo, 12 faces": 24,
+    "720p video, 8 s": 4,
+}
+
+
+def baseline_rate(pool: Pool, work: Callable[[list[Path]], None], paths: list[Path]) -> float:
+    size = min(baselines.BATCH, len(paths) // default_jobs())
+    start = time.perf_counter()
+    pool.map(work, [paths[first : first + size] for first in range(0, len(paths), size)], chunksize=1)
+    return len(paths) / (time.perf_counter() - start)
+
+
+def scan_rate(paths: list[Path], engines: str, jobs: int | None = None) -> float:
+    """Files a second once the workers have started: from the first fifth of the records to the last."""
+    command = [
+        *GANSCOPE,
+        "scan",
+        *paths,
+        "--engines",
+        engines,
+        "--format",
+        "jsonl",
+        "--jobs",
+        str(jobs or default_jobs()),
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        times = [time.perf_counter() for _ in process.stdout]
+    assert process.returncode == 0
+    # Records come in bursts, so the count starts where one ends.
+    first = max(range(len(times) // 5, len(times) // 2), key=lambda index: times[index + 1] - times[index])
+    return (len(times) - 1 - first) / (times[-1] - times[first])
+
+
+def throughput(corpus: Path) -> None:
+    with tempfile.TemporaryDirectory() as root, multiprocessing.get_context("spawn").Pool(default_jobs()) as pool:
+        inputs = {kind: sorted(folder.iterdir()) for kind, folder in make_inputs(corpus, Path(root)).items()}
+        baseline_rate(pool, partial(baselines.papers, faces=True), inputs["256 px PNG"][:64])
+
+        def measure(kind: str, paths: list[Path]) -> list[str]:
+            few = _SLOW_COUNTS[kind]
+            floor = baseline_rate(pool, baselines.floor, paths[: len(paths) // 2])
+            spectral, with_faces = (
+                baseline_rate(pool, partial(baselines.papers, faces=faces), paths[:few]) for faces in (False, True)
+            )
+            fast = scan_rate(paths, "spectrum")
+            two, every = (scan_rate(paths[: max(3 * few, 16)], engines) for engines in ("spectrum,landmarks", _ALL))
+            shown = window.scan_rate(paths[: max(2 * few, 8)])
+            return [
+                kind, f"{floor:.1f}", f"{spectral:.1f}", f"{with_faces:.2f}",
+                f"{fast:.1f} ({fast / spectral:.1f}×; {floor / fast:.2f}× the floor's time)",
+                *(f"{rate:.2f} ({rate / with_faces:.1f}×)" for rate in (two, every, shown)),
+            ]  # fmt: skip
+
+        header = (
+            "Input",
+            "Floor",
+            "Papers",
+            "Papers with dlib",
+            "`spectrum`",
+            "`spectrum,landmarks`",
+            "All engines",
+            "All, in the window",
+        )
+        print_table("Files a second", header, (measure(kind, paths) for kind, paths in inputs.items()))
+
+
+@contextmanager
+def on_one_core() -> Iterator[None]:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def cores(corpus: Path) -> None:
+    with tempfile.TemporaryDirectory() as root:
+        paths = sorted(
+            fill(
+                Path(root) / "small", map(Path.read_bytes, files(corpus, "*/cyclegan-layla*/*.png")), 3000, ".png"
+            ).iterdir()
+        )
+        rows = []
+        for engines, some in (("spectrum", paths), (_ALL, paths[:360])):
+            with on_one_core():
+                one = scan_rate(some, engines, jobs=1)
+            two = scan_rate(some, engines, jobs=2)
+            rows.append((engines, f"{one:.0f}", f"{two:.0f}", f"{two / one:.2f}×"))
+    print_table("Files a second by cores, 256 px PNG", ("Engines", "1 core", "2 cores", "Gain"), rows)
+
+
+def measured_run(*arguments: object) -> tuple[float, float]:
+    """The seconds that a command takes, and the peak megabytes of all its processes, with shared pages counted once."""
+    start, peak, ended = time.perf_counter(), 0, threading.Event()
+    process = psutil.Popen([*GANSCOPE, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+    def watch() -> None:
+        nonlocal peak
+        while not ended.wait(0.25):
+            with suppress(psutil.Error):
+                peak = max(
+                    peak, sum(one.memory_full_info().pss for one in (process, *process.children(recursive=True)))
+                )
+
+    threading.Thread(target=watch).start()
+    process.wait()
+    ended.set()
+    return time.perf_counter() - start, peak / 1e6
+
+
+def scale(corpus: Path) -> None:
+    scenes = [Image.open(path).convert("RGB") for path in files(corpus, "real/bsds500/*")[:50]]
+    tiles = [encoded(scene.crop((64, 64, 192, 192)), "JPEG") for scene in scenes]
+    with tempfile.TemporaryDirectory() as name:
+        root, rows = Path(name), []
+
+        def add(what: str, *arguments: object) -> None:
+            seconds, megabytes = measured_run("scan", *arguments)
+            rows.append((what, f"{seconds:.1f}", f"{megabytes:.0f}"))
+
+        for megapixels, size in (
+            ("0.07", (256, 256)),
+            ("12", (4000, 3000)),
+            ("120", (12_650, 9490)),
+            ("200", (16_320, 12_240)),
+        ):
+            scenes[0].resize(size).save(root / "one.jpg", quality=90)
+            add(f"One {megapixels} MP JPEG, all engines", root / "one.jpg")
+        for count in (1000, 100_000):
+            folder = fill(root / str(count), tiles, count, ".jpg")
+            add(
+                f"{count:,} JPEGs of 128 px into a case, `spectrum`",
+                folder,
+                "--engines",
+                "spectrum",
+                "--case",
+                root / f"{count}.ganscope",
+            )
+        print_table("Whole commands", ("Scan", "Seconds", "Peak MB, all processes"), rows)
+        window.large_case(root / "100000.ganscope")
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, {"throughput": throughput, "cores": cores, "window": window.responsiveness, "scale": scale})

@@ -1,0 +1,42 @@
+"""Scores a picture with a linear head on the frozen backbone's features."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from engines.backbone.features import Backbone, backbone_view
+from engines.devices import to_device
+from engines.finding import MIN_SIDE, Finding, too_flat, too_small
+from engines.media.picture import Picture
+from engines.media.tiles import has_texture
+from engines.model_file import Arrays, Model
+
+_MOST_DEVIATIONS = 6
+
+
+def standardise(features: Tensor, mean: Tensor, deviation: Tensor) -> Tensor:
+    """Clipped, so that one unit that training never saw excited cannot decide a verdict."""
+    return (features.float() - mean).div_(deviation).clamp_(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)
+
+
+class BackboneDetector:
+    def __init__(self, backbone: Backbone, head: Arrays, device: torch.device) -> None:
+        self._backbone = backbone
+        self._mean, self._deviation, self._weights = (
+            to_device(head[name], device) for name in ("mean", "deviation", "weights")
+        )
+        self._bias = float(np.squeeze(head["bias"]))
+
+    @classmethod
+    def load(cls, model: Model, device: torch.device) -> "BackboneDetector":
+        return cls(Backbone(device), model.arrays("head."), device)
+
+    @torch.inference_mode()
+    def examine(self, picture: Picture) -> Finding:
+        if min(picture.image.size) < MIN_SIDE:
+            return too_small(MIN_SIDE)
+        view = backbone_view(picture)
+        if not picture.tiles.corners or not has_texture(view):
+            return too_flat()
+        features = standardise(self._backbone.features(view), self._mean, self._deviation)
+        return Finding(float(features @ self._weights) + self._bias, "The centre of a 256 px copy was scored.")

@@ -1,0 +1,28 @@
+import pytest
+
+from app.casework.case import Case
+from app.casework.scan import scan
+from engines.media.walk import walk
+from engines.settings import Settings
+from tests.pictures import crops, save_all
+
+
+@pytest.fixture
+def settings():
+    return Settings.current(["spectrum"], device="cpu")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return save_all(tmp_path / "evidence", crops(5))
+
+
+@pytest.fixture
+def case(tmp_path):
+    with Case(tmp_path / "a.ganscope", create=True) as case:
+        yield case
+
+
+@pytest.fixture
+def scan_into(case, folder, settings, pool):
+    return lambda settings=settings, pool=pool: list(scan(walk([folder]), settings, pool, case))

@@ -1,0 +1,95 @@
+import csv
+import io
+import json
+from html.parser import HTMLParser
+
+import pypdf
+import pytest
+from PIL import ImageCms
+
+from app.casework.preview import load_preview
+from app.casework.reports.write import write_report
+from engines.media.evidence import hash_file
+from engines.problems import Problem
+from engines.settings import Settings
+from tests.pictures import CORPUS, needs_corpus, portrait
+from trainers.progress import finish
+
+NAMES = ["=1+2.jpg", "<img src=x>.jpg", "证据 & <b>.jpg"]
+NOTE = "@SUM(1) <script>alert(1)</script>"
+
+
+@pytest.fixture
+def report(case, folder, scan_into, tmp_path):
+    for name in NAMES:
+        portrait().save(folder / name)
+    (folder / "broken.png").write_bytes(b"")
+    settings = Settings.current(device="cpu")
+    scan_into(settings)
+    case.set_details(examiner="=E1", case_id="C<1>")
+    case.set_note(case.rows(settings.key)[0], NOTE)
+
+    def write(name, **options):
+        finish(write_report(case.path, tmp_path / name, **options))
+        return tmp_path / name
+
+    return write
+
+
+def assert_complete(text, case):
+    squeezed = "".join(text.split())
+    hashes = [row.sha256 for row in case.rows("") if row.sha256] + [model.sha256 for model in case.settings().models]
+    topics = ["C<1>", "=E1", "GANscope 0.", "Likelihood ratio", "Error rates", "Method", "Limits", "The file is empty."]
+    assert [wanted for wanted in [*NAMES, NOTE, *hashes, *topics] if "".join(wanted.split()) not in squeezed] == []
+
+
+def test_html_is_self_contained_and_names_stay_text(report, case):
+    texts, tags, parser = [], [], HTMLParser()
+    parser.handle_data, parser.handle_starttag = (
+        texts.append,
+        lambda tag, attributes: tags.append((tag, dict(attributes))),
+    )
+    parser.feed(report("r.html").read_text())
+    assert_complete("".join(texts), case)
+    assert not {"script", "b", "link", "a"} & {tag for tag, _ in tags}
+    assert [attributes["src"][:15] for tag, attributes in tags if tag == "img"] == ["data:image/jpeg"] * 8
+
+
+def test_pdf_holds_the_same_text_and_a_figure_an_item(report, case):
+    pages = pypdf.PdfReader(report("r.pdf")).pages
+    assert_complete("".join(page.extract_text() for page in pages), case)
+    assert sum(len(page.images) for page in pages) == 8
+
+
+def test_csv_cells_are_never_formulas(report):
+    with report("r.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert (len(rows), rows[0]["note"], rows[0]["examiner"]) == (9, f"'{NOTE}", "'=E1")
+    assert not [cell for row in rows for cell in row.values() if cell.startswith(("=", "+", "-", "@"))]
+
+
+def test_json_of_one_item_and_of_a_changed_file(report, case, folder):
+    (folder / "000.png").write_bytes(b"changed")
+    written = report("r.json", ids=[1])
+    (item,) = json.loads(written.read_text())["items"]
+    assert (item["note"], item["integrity"], item["status"]) == (NOTE, "changed", "ok")
+    assert hash_file(written) in list(case.log_entries())[-1].detail
+    assert "No figures: The file has changed" in report("r.html", ids=[1]).read_text()
+
+
+def test_report_never_overwrites_evidence(case, folder, scan_into):
+    (folder / "ledger.csv").write_text("evidence")
+    scan_into()
+    with pytest.raises(Problem, match="never overwritten"):
+        finish(write_report(case.path, folder / "ledger.csv"))
+    assert (folder / "ledger.csv").read_text() == "evidence"
+
+
+@needs_corpus
+def test_colour_profile_applies_to_display_alone():
+    path = CORPUS / "formats" / "jpeg_adobe_rgb.jpg"
+    preview = load_preview(str(path), hash_file(path))
+    expected = ImageCms.profileToProfile(
+        preview.image, io.BytesIO(preview.image.info["icc_profile"]), ImageCms.createProfile("sRGB")
+    )
+    assert preview.rendered(2000).tobytes() == expected.tobytes() != preview.image.tobytes()

@@ -1,0 +1,131 @@
+import multiprocessing
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QInputDialog, QMessageBox, QWizard
+
+from app.gui.evaluation_dialog import EvaluationDialog
+from app.gui.landmark_wizard import LandmarkWizard
+from app.gui.model_manager import ModelManager
+from app.gui.simulator_wizard import SimulatorWizard
+from engines import model_store
+from engines.spectrum.design import NetworkDesign
+from tests.conftest import ROOT
+from tests.dropping import drop
+from tests.pictures import checkered, crops, photo, portrait, save_all
+from trainers.presets import PRESETS, Recipe, Simulation
+
+
+@pytest.fixture
+def open_wizard(window, monkeypatch):
+    monkeypatch.setitem(PRESETS, "quick", Recipe(NetworkDesign(), 60, Simulation(1, 8, 64, snapshots=1), density=20))
+
+    def run():
+        window.menu_actions["Train simulator from real photos…"].trigger()
+        return window.findChildren(SimulatorWizard)[-1]
+
+    return run
+
+
+def test_from_a_folder_through_cancel_and_resume_to_a_verdict_by_the_new_model(
+    window, open_wizard, wait, show, tmp_path
+):
+    folder = save_all(tmp_path / "photos", crops(24))
+    (folder / "corrupt.jpg").write_bytes(b"\xff\xd8\xff and no more")
+    wizard = open_wizard()
+    drop(wizard.photos, folder)
+    wait(wizard.photos.isComplete)
+    assert wizard.photos.summary.text().startswith("24 photos are usable and 1 were skipped")
+    assert wizard.photos.skipped.toPlainText().startswith("corrupt.jpg: The JPEG header is truncated")
+    assert not wizard.photos.thumbnails.pixmap().isNull()
+    wizard.next()
+    wait(lambda: wizard.choices.estimate.text().startswith("About"))
+    wizard.next()
+    wait(lambda: "detector" in wizard.training.points)
+    assert "reconstruction" in wizard.training.points
+    assert not any(panel.pixmap().isNull() for panel in wizard.training.panels)
+    assert wizard.windowModality() == Qt.WindowModality.NonModal
+    wizard.button(QWizard.WizardButton.CancelButton).click()
+    assert not [child for child in multiprocessing.active_children() if child.name.startswith("Spawn")]
+
+    wizard = open_wizard()
+    wait(wizard.photos.isComplete)
+    wizard.next()
+    wizard.next()
+    wait(lambda: wizard.currentPage() is wizard.results)
+    assert "reconstruction" not in wizard.training.points
+    assert "simulated" in wizard.results.caution.text()
+    assert "False alarms" in wizard.results.summary.text()
+    wizard.results.name.setText("Holiday photos")
+    wizard.button(QWizard.WizardButton.FinishButton).click()
+
+    photo().save(tmp_path / "question.png")
+    record = show(tmp_path / "question.png").record
+    assert (record.models[0].name, record.spectrum is not None) == ("Holiday photos", True)
+    assert [model.card.name for model in model_store.list_models()[0][4:]] == ["Holiday photos"]
+
+
+@pytest.mark.parametrize(("count", "message"), [(0, "is empty"), (3, "Too few photos")])
+def test_unfit_folder_gets_a_clear_message(open_wizard, wait, tmp_path, count, message):
+    wizard = open_wizard()
+    wizard.photos.folder.choose(str(save_all(tmp_path / "photos", crops(count))))
+    wait(lambda: message in wizard.photos.summary.text())
+    assert not wizard.button(QWizard.WizardButton.NextButton).isEnabled()
+
+
+def test_landmark_wizard_trains_and_uses_an_svm(window, wait, tmp_path):
+    faces = [portrait().rotate(angle, Image.Resampling.BICUBIC) for angle in np.linspace(-12, 12, 32)]
+    window.menu_actions["Train landmark SVM…"].trigger()
+    wizard = window.findChild(LandmarkWizard)
+    wizard.faces.real.choose(str(save_all(tmp_path / "real", faces[::2])))
+    wizard.faces.fake.choose(str(save_all(tmp_path / "fake", faces[1::2])))
+    wizard.next()
+    wait(lambda: not wizard.training.job.running)
+    assert wizard.currentPage() is wizard.results, wizard.training.message.text()
+    wizard.button(QWizard.WizardButton.FinishButton).click()
+    assert window.commands.session.settings.by_kind["landmarks"].card.name == "My landmarks (dlib)"
+
+
+def test_model_manager(window, wait, answer_dialogs, monkeypatch, tmp_path):
+    stored = ROOT / "tests" / "fixtures" / "model-1.safetensors"
+    window.menu_actions["Manage models…"].trigger()
+    manager, session = window.findChild(ModelManager), window.commands.session
+    shipped = session.settings.key
+    answer_dialogs(stored)
+    manager.buttons["Import…"].click()
+    manager.tree.setCurrentItem(manager.tree.topLevelItem(4))
+    assert "simulated" in manager.card.toPlainText()
+    manager.buttons["Use"].click()
+    assert session.settings.key != shipped
+    answer_dialogs(tmp_path / "copy.safetensors")
+    manager.buttons["Export…"].click()
+    assert (tmp_path / "copy.safetensors").read_bytes() == stored.read_bytes()
+    manager.buttons["Restore shipped"].click()
+    assert session.settings.key == shipped
+
+    photo().save(tmp_path / "cup.png")
+    answer_dialogs(tmp_path / "cup.png")
+    monkeypatch.setattr(QInputDialog, "getItem", lambda *arguments, **_: (arguments[3][0], True))
+    manager.buttons["Apply simulator…"].click()
+    wait(lambda: window.commands.workspace.image.title.text() == "cup-simulated.png")
+    manager.buttons["Import…"].click()
+    assert "not a GANscope model" in manager.banner.message.text()
+    monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.StandardButton.Yes)
+    manager.buttons["Delete…"].click()
+    assert len(manager.models) == 4
+
+
+def test_evaluation_from_the_window(window, wait, answer_dialogs, tmp_path):
+    save_all(tmp_path / "real" / "crops", crops(5))
+    save_all(tmp_path / "fake" / "grid", map(checkered, crops(5)))
+    window.menu_actions["Evaluate on labelled folders…"].trigger()
+    dialog = window.findChild(EvaluationDialog)
+    dialog.data.choose(str(tmp_path))
+    dialog.start.click()
+    wait(lambda: not dialog.job.running)
+    assert "fake/grid" in dialog.page.toPlainText(), dialog.message.text()
+    answer_dialogs(tmp_path / "figures.pdf")
+    dialog.save.click()
+    assert (tmp_path / "figures.pdf").read_bytes().startswith(b"%PDF")

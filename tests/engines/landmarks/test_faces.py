@@ -1,0 +1,115 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from engines.analysis import Analyser
+from engines.downloads import DOWNLOADS
+from engines.media.picture import Picture
+from engines.model_file import write_model
+from engines.model_store import models_in_use
+from engines.settings import Settings
+from tests.conftest import ROOT
+from tests.pictures import CORPUS, encoded, needs_corpus, photo, portrait
+
+NOSE = np.array([128, 126])
+
+
+def nose(face):
+    return np.array(face.landmarks[30])
+
+
+@needs_corpus
+def test_median_error_is_within_five_percent_of_the_eye_distance(analyser):
+    errors = []
+    for path in sorted((CORPUS / "landmarks").glob("*.png")):
+        truth = np.loadtxt(path.with_suffix(".pts"), skiprows=3, max_rows=68) - 1
+        distances = [
+            np.linalg.norm(face.landmarks - truth, axis=1).mean() for face in analyser.analyse(str(path)).faces
+        ]
+        errors.append(min(distances, default=np.inf) / np.linalg.norm(truth[36] - truth[45]))
+    assert len(errors) == 20
+    assert np.median(errors) <= 0.05
+
+
+def test_every_face_of_a_group_is_found_and_a_crowd_scores_as_its_members(analyse):
+    group = Image.new("RGB", (768, 512))
+    for number in range(6):
+        group.paste(portrait(), (number % 3 * 256, number // 3 * 256))
+    record = analyse(encoded(group))
+    assert len(record.faces) == 6
+    assert all(np.abs(nose(face) % 256 - NOSE).max() < 6 and len(face.landmarks) == 68 for face in record.faces)
+    scores = [face.score for face in record.faces]
+    assert min(scores) <= record.engines[1].score <= max(scores)
+
+
+def test_face_is_found_in_a_rotated_phone_portrait(analyse):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    (face,) = analyse(encoded(portrait().transpose(Image.Transpose.ROTATE_90), "JPEG", exif=exif, quality=92)).faces
+    assert np.abs(nose(face) - NOSE).max() < 6
+
+
+def test_face_is_found_in_an_extreme_close_up(analyser):
+    (face,) = analyser.analyse_picture("", Picture(portrait().resize((900, 900), box=(83, 78, 173, 168)))).faces
+    assert np.abs(nose(face) / 10 + (83, 78) - NOSE).max() < 6
+
+
+def test_face_is_found_in_a_very_large_photo(analyser):
+    large = Image.new("RGB", (8000, 6000), "grey")
+    large.paste(portrait().resize((1536, 1536)), (5000, 3000))
+    (face,) = analyser.analyse_picture("", Picture(large)).faces
+    assert np.abs((nose(face) - (5000, 3000)) / 6 - NOSE).max() < 6
+
+
+def test_no_face_is_a_stated_reason_and_the_other_engines_answer(analyse):
+    record = analyse(encoded(photo("rocket")))
+    assert record.faces == []
+    assert record.score is not None
+    assert any("No frontal face" in reason for reason in record.reasons)
+
+
+def test_missing_predictor_is_a_stated_reason(monkeypatch, home):
+    (home / "downloads" / "checkpoints" / DOWNLOADS["dlib"].file_name).unlink(missing_ok=True)
+    monkeypatch.setitem(DOWNLOADS, "dlib", replace(DOWNLOADS["dlib"], system_folder=None))
+    record = Analyser(Settings.current(["spectrum", "landmarks"])).analyse_picture("", Picture(portrait()))
+    assert record.spectrum is not None
+    assert any("models download dlib" in reason for reason in record.reasons)
+    assert "landmarks" not in [model.kind for model in record.models]
+
+
+@pytest.fixture
+def fan_model(tmp_path):
+    shipped = models_in_use()["landmarks"]
+    shipped.card.locator = "fan"
+    return write_model(tmp_path / "fan.safetensors", shipped.card, shipped.arrays()).path
+
+
+def test_an_svm_never_scores_the_points_of_another_locator(fan_model):
+    DOWNLOADS["fan"].target.unlink(missing_ok=True)
+    record = Analyser(Settings.current(["landmarks"], [fan_model])).analyse_picture("", Picture(portrait()))
+    assert (record.faces, record.score) == ([], None)
+    assert any("models download fan" in reason for reason in record.reasons)
+
+
+def test_fan_runs_through_its_real_library_with_seeded_weights():
+    """In a process of its own, as in the product, because OpenCV's Qt plug-in must stay out of the window's."""
+    DOWNLOADS["fan"].target.unlink(missing_ok=True)
+    script = """
+import torch
+from face_alignment.models import FAN
+from engines.downloads import DOWNLOADS
+from engines.landmarks.faces import FaceReader
+from engines.landmarks.locators import load_locator
+from engines.media.picture import Picture
+from tests.pictures import portrait
+torch.manual_seed(0)
+torch.save(FAN(4).state_dict(), DOWNLOADS["fan"].target)
+(face,) = FaceReader(load_locator("fan", torch.device("cpu"))).faces(Picture(portrait()))
+print(len(face.landmarks), torch.tensor(face.landmarks).isfinite().all().item())
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=ROOT, check=False)
+    assert result.stdout.split() == ["68", "True"], result.stderr

@@ -1,0 +1,125 @@
+"""What every engine, and the verdict that joins them, must do."""
+
+import math
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from engines.analysis import LOADERS, Analyser
+from engines.backbone.features import Backbone, backbone_view
+from engines.devices import in_batches
+from engines.fusion import Fusion
+from engines.media.picture import Picture
+from engines.model_file import write_model
+from engines.model_store import models_in_use
+from engines.problems import Problem
+from engines.record import ENGINES, REGIMES
+from engines.settings import Settings
+from tests.pictures import PHOTOS, encoded, noise, photo, portrait
+from trainers.trials import CHANGES
+
+GPUS = [
+    pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")),
+    pytest.param("mps", marks=pytest.mark.skipif(not torch.backends.mps.is_available(), reason="needs MPS")),
+]
+logits = st.dictionaries(st.sampled_from(ENGINES), st.floats(-30, 30), min_size=1)
+
+
+@pytest.fixture(scope="module", params=ENGINES)
+def engine(request):
+    return LOADERS[request.param](models_in_use()[request.param], torch.device("cpu"))
+
+
+@pytest.fixture(scope="module", params=["shipped", "own spectrum model"])
+def fusion(request, tmp_path_factory):
+    models = models_in_use()
+    if request.param != "shipped":
+        own = models["spectrum"]
+        own.card.name = "own"
+        models["spectrum"] = write_model(tmp_path_factory.mktemp("own") / "own.safetensors", own.card, own.arrays())
+    return Fusion(models)
+
+
+def test_engine_repeats_itself_and_leaves_the_pixels_alone(engine):
+    image = portrait()
+    first, second = engine.examine(Picture(image)), engine.examine(Picture(image))
+    assert math.isfinite(first.logit)
+    assert first == second
+    assert image == portrait()
+
+
+@pytest.mark.parametrize("image", [noise(1, 1), noise(127, 300), noise(4000, 2), Image.new("RGB", (300, 300), "teal")])
+def test_engine_says_why_it_cannot_judge(engine, image):
+    finding = engine.examine(Picture(image))
+    assert finding.logit is None
+    assert finding.summary.endswith(".")
+
+
+@pytest.mark.parametrize(
+    "image",
+    [noise(1, 1), noise(100, 100), Image.new("RGB", (900, 900), "white"), Image.linear_gradient("L").convert("RGB")],
+)
+def test_tiny_or_flat_image_is_inconclusive(analyse, image):
+    record = analyse(encoded(image))
+    assert (record.verdict, record.score) == ("inconclusive", None)
+
+
+def test_heavily_compressed_photo_is_never_cleared(analyse):
+    assert analyse(encoded(photo(), "JPEG", quality=15)).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_no_everyday_change_makes_a_photo_an_accused(analyser, change):
+    for name in PHOTOS:
+        changed = CHANGES[change](photo(name), np.random.default_rng(0))
+        assert analyser.analyse_picture(name, Picture(changed)).verdict != "likely_generated", name
+
+
+@given(logits, st.sampled_from(REGIMES), st.floats(0, 5))
+def test_more_evidence_from_any_engine_never_lowers_the_score(fusion, evidence, regime, more):
+    weighed = fusion.weigh(evidence, regime)
+    assert weighed.clear_below < weighed.accuse_from
+    for engine in evidence:
+        assert fusion.weigh(evidence | {engine: evidence[engine] + more}, regime).log_ratio >= weighed.log_ratio - 1e-9
+
+
+def test_without_the_backbone_the_others_answer_and_say_so(home):
+    (home / "downloads" / "checkpoints" / "dinov2-small.safetensors").unlink()
+    record = Analyser(Settings.current()).analyse_picture("", Picture(portrait()))
+    assert record.score is not None
+    assert any("models download dinov2-small" in reason for reason in record.reasons)
+
+
+def test_int8_backbone_agrees_with_float():
+    view = backbone_view(Picture(portrait()))
+    rough, exact = (Backbone(torch.device("cpu"), int8).features(view) for int8 in (None, False))
+    assert torch.cosine_similarity(rough, exact, dim=0) > 0.999
+
+
+def test_running_out_of_gpu_memory_shrinks_the_batch():
+    def within(limit):
+        def double(batch):
+            if len(batch) > limit:
+                raise torch.OutOfMemoryError
+            return 2 * batch
+
+        return double
+
+    assert in_batches(within(3), np.arange(20), 16).tolist() == list(range(0, 40, 2))
+    with pytest.raises(Problem, match="memory"):
+        in_batches(within(0), np.arange(20), 16)
+
+
+@pytest.mark.parametrize("device", GPUS)
+def test_gpu_scores_equal_the_cpus(analyser, device):
+    on_gpu = Analyser(Settings.current(device=device))
+    for name in PHOTOS:
+        ours, theirs = (one.analyse_picture(name, Picture(photo(name))) for one in (analyser, on_gpu))
+        assert theirs.device.startswith(device.upper())
+        # The backbone runs in int8 on some CPUs, and in float32 on a GPU.
+        for cpu, gpu, tolerance in zip(ours.engines, theirs.engines, (0.01, 0.01, 0.6), strict=True):
+            assert gpu.logit == (None if cpu.logit is None else pytest.approx(cpu.logit, abs=tolerance))

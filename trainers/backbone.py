@@ -1,0 +1,65 @@
+"""Training the linear head on the frozen backbone."""
+
+import numpy as np
+import torch
+from sklearn.cluster import MiniBatchKMeans
+from torch import nn
+
+from engines.backbone.detector import BackboneDetector, standardise
+from engines.backbone.features import BACKBONE, BLOCKS, CONTENT, CROP, FIRST_READ_BLOCK, Backbone
+from engines.devices import choose_device
+from engines.model_file import Arrays, Model, prefixed
+from engines.problems import Problem
+from trainers.backbone_views import extract_views
+from trainers.batches import balancing_weights
+from trainers.calibration import calibrate
+from trainers.dataset import Sample, split
+from trainers.held_back import score_held_back
+from trainers.progress import Progress, Work, as_part
+from trainers.run import Run
+
+_SUBJECTS = 24
+_EPOCHS, _BATCH, _LEAST_STEPS = 12, 256, 100
+
+
+def train_backbone(samples: list[Sample], run: Run) -> Work[Model]:
+    device = choose_device(run.device)
+    backbone = Backbone(device)
+    training, held_back = split(samples, run.hold_out)
+    views = yield from as_part(extract_views(run.checkpoints(training), backbone, training, run.seed), 0, 0.65)
+    head = yield from as_part(fit_head(views, run.seed), 0.65, 0.7)
+    scores = yield from as_part(score_held_back(BackboneDetector(backbone, head, device), held_back), 0.7, 1)
+    card = run.card("backbone", samples, calibrate({"backbone": scores.logit}, scores))
+    card.preprocessing = {"backbone": BACKBONE, "crop": CROP, "blocks": f"{FIRST_READ_BLOCK + 1} to {BLOCKS}"}
+    return run.save(card, prefixed("head.", head) | scores.arrays())
+
+
+def fit_head(views: Arrays, seed: int) -> Work[Arrays]:
+    """Linear, because a hidden layer learns the training sources and does worse on others."""
+    fake = views["fake"]
+    if fake.all() or not fake.any():
+        raise Problem("Training needs usable images of both classes.")
+    torch.manual_seed(seed)
+    features = torch.from_numpy(views["features"]).float()
+    mean, deviation = features.mean(dim=0), features.std(dim=0) + 1e-4
+    features = standardise(features, mean, deviation)
+    # Both classes get the same spread of subjects and encodings, so that a face or a zebra is no evidence.
+    clustering = MiniBatchKMeans(min(_SUBJECTS, 1 + len(fake) // 200), random_state=seed, n_init=2)
+    strata = clustering.fit_predict(features[:, CONTENT].numpy()) * 4 + views["encoding"]
+    weights, labels = (torch.tensor(values).float() for values in (len(fake) * balancing_weights(fake, strata), fake))
+    head = nn.Linear(features.shape[1], 1)
+    steps = max(_LEAST_STEPS, _EPOCHS * len(fake) // _BATCH)
+    optimizer = torch.optim.AdamW(head.parameters(), weight_decay=3)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 1e-3, total_steps=steps, pct_start=0.1)
+    for step in range(steps):
+        batch = torch.randint(len(fake), (_BATCH,))
+        loss = nn.functional.binary_cross_entropy_with_logits(
+            head(features[batch])[:, 0], labels[batch], weights[batch]
+        )
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
+        schedule.step()
+        yield Progress("Fitting the head", step + 1, steps, {"head": loss.item()})
+    tensors = {"mean": mean, "deviation": deviation, "weights": head.weight[0], "bias": head.bias}
+    return {name: np.array(tensor.detach().numpy()) for name, tensor in tensors.items()}
