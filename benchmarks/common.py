@@ -1,10 +1,17 @@
 """What the benchmarks share."""
 
 import argparse
+import subprocess
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
+STARTER = Path(__file__).parents[2] / "shared" / "corpus" / "starter"
 GANSCOPE = [sys.executable, str(Path(__file__).parents[1] / "main.py")]
 
 
@@ -23,3 +30,23 @@ def run_parts(description: str, parts: dict[str, Callable[[Path], None]]) -> Non
     arguments = parser.parse_args()
     for name in arguments.parts or parts:
         parts[name](arguments.corpus)
+
+
+def measured_run(*arguments: object) -> tuple[float, float]:
+    """The seconds that a command takes, and the peak megabytes of all its processes, with shared pages counted once."""
+    start, peak, ended = time.perf_counter(), 0, threading.Event()
+    process = psutil.Popen([*GANSCOPE, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+    def watch() -> None:
+        nonlocal peak
+        while not ended.wait(0.25):
+            with suppress(psutil.Error):
+                peak = max(
+                    peak, sum(one.memory_full_info().pss for one in (process, *process.children(recursive=True)))
+                )
+
+    threading.Thread(target=watch).start()
+    status = process.wait()
+    ended.set()
+    assert status == 0, arguments
+    return time.perf_counter() - start, peak / 1e6

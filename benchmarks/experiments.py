@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from PIL import Image
 
+from engines.finding import Engine
 from engines.media.evidence import load_picture
 from engines.media.picture import Picture
 from engines.spectrum.detector import SpectrumDetector
@@ -75,6 +76,6 @@ def centre(image: Image.Image, side: int = 256) -> Image.Image:
     return image.crop((left, top, min(left + side, image.width), min(top + side, image.height)))
 
 
-def logits(detector: SpectrumDetector, some: Iterable[Picture]) -> np.ndarray:
+def logits(detector: Engine, some: Iterable[Picture]) -> np.ndarray:
     """0, which is no evidence, where the detector cannot judge."""
     return np.array([detector.examine(picture).logit or 0.0 for picture in some])

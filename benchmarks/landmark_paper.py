@@ -1,5 +1,7 @@
 """The landmark paper's experiments, and checks that the SVM has not learned pose or framing. Figures are AUROC."""
 
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,13 +10,13 @@ from PIL import Image
 from benchmarks.common import print_table, run_parts
 from benchmarks.experiments import CPU, pick, pictures, scratch
 from engines.landmarks.alignment import standard_face, turn
-from engines.landmarks.detector import LandmarkDetector, face_features
+from engines.landmarks.detector import face_features
 from engines.landmarks.faces import FaceReader
 from engines.landmarks.locators import DlibLocator
 from engines.landmarks.svm import RbfSvm
+from engines.media.picture import Picture
 from engines.model_store import models_in_use
 from trainers.conditions import resized
-from trainers.dataset import Sample
 from trainers.landmarks import locate_faces, search_svm
 from trainers.metrics import auroc
 from trainers.progress import finish
@@ -22,11 +24,13 @@ from trainers.progress import finish
 _PAIRS = {"PGGAN against CelebA": ("celeba", "pggan"), "StyleGAN2 against FFHQ": ("realorfake", "tpdne")}
 
 
-def _points(reader: FaceReader, samples: list[Sample], width: int | None = None) -> np.ndarray:
-    found = map(
-        reader.faces, pictures(samples, then=lambda image: resized(image, (width or image.width) / image.width))
-    )
+def _points(reader: FaceReader, some: Iterable[Picture]) -> np.ndarray:
+    found = map(reader.faces, some)
     return np.array([faces[0].landmarks for faces in found if faces and not faces[0].unscored_because])
+
+
+def _at_width(width: int, image: Image.Image) -> Image.Image:
+    return resized(image, width / image.width)
 
 
 def _area(svm: RbfSvm, standard: np.ndarray, real: np.ndarray, fake: np.ndarray) -> str:
@@ -40,7 +44,9 @@ def learning_curve(corpus: Path) -> None:
         faces = finish(locate_faces(scratch(samples) / "faces", reader, samples))
         points, fake = faces["points"], faces["fake"]
         standard = standard_face(points[~fake])
-        tests = [_points(reader, pick(corpus / "test", label, sources[label], 150)) for label in (False, True)]
+        tests = [
+            _points(reader, pictures(pick(corpus / "test", label, sources[label], 150))) for label in (False, True)
+        ]
         rows.append([name])
         for count in (30, 60, 120, 240):
             chosen = np.concatenate([np.flatnonzero(~fake), np.flatnonzero(fake)[:count]])
@@ -55,7 +61,10 @@ def shipped_svm(corpus: Path) -> None:
     classes = [
         pick(corpus / "test", label, source, 100) for label, source in enumerate(_PAIRS["StyleGAN2 against FFHQ"])
     ]
-    by_width = {width: [_points(reader, samples, width) for samples in classes] for width in (178, 256, 512, 1024)}
+    by_width = {
+        width: [_points(reader, pictures(samples, then=partial(_at_width, width))) for samples in classes]
+        for width in (178, 256, 512, 1024)
+    }
     rows = (
         (f"Real at {width}", *(_area(svm, standard, real, fake) for _, fake in by_width.values()))
         for width, (real, _) in by_width.items()
@@ -67,16 +76,15 @@ def shipped_svm(corpus: Path) -> None:
     )
 
     real, fake = by_width[1024]
-    detector = LandmarkDetector(reader, svm, standard)
     reframed = pictures(
         classes[1], then=lambda image: image.rotate(9, Image.Resampling.BICUBIC).crop((120, 40, 1000, 1000))
     )
-    moved = np.array([logit for picture in reframed if (logit := detector.examine(picture).logit) is not None])
+    moved = _points(reader, reframed)
     checks = {
         "Pose alone (frontal counts as generated)": f"{auroc(-turn(real), -turn(fake)):.3f}",
         "The SVM on frontal faces": _area(svm, standard, real[turn(real) < 0.2], fake[turn(fake) < 0.2]),
         "The SVM on turned faces": _area(svm, standard, real[turn(real) >= 0.2], fake[turn(fake) >= 0.2]),
-        "The SVM with the fakes rotated and cropped off centre": f"{auroc(svm.decide(face_features(real, standard)).reshape(2, -1).mean(axis=0), moved):.3f}",
+        "The SVM with the fakes rotated and cropped off centre": _area(svm, standard, real, moved),
     }
     print_table("Pose and framing", ("Check", "AUROC"), checks.items())
 

@@ -72,8 +72,9 @@ def test_pair(corpus: Path, name: str, condition: str = "original") -> Pair:
     return real, fake
 
 
-def accuracy(detector: SpectrumDetector, *pairs: Pair) -> str:
-    return f"{100 * np.mean([((logits(detector, real) <= 0).mean() + (logits(detector, fake) > 0).mean()) / 2 for real, fake in pairs]):.1f}"
+def accuracy(detector: SpectrumDetector, pair: Pair) -> str:
+    real, fake = (logits(detector, some) for some in pair)
+    return f"{50 * (np.mean(real <= 0) + np.mean(fake > 0)):.1f}"
 
 
 def one_category(corpus: Path) -> None:

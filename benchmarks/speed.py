@@ -4,22 +4,25 @@ import multiprocessing
 import os
 import subprocess
 import tempfile
-import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from multiprocessing.pool import Pool
 from pathlib import Path
 
-import psutil
 from PIL import Image
 
 from app.casework.pools import default_jobs
+from app.casework.wording import duration_text
 from benchmarks import baselines, window
-from benchmarks.common import GANSCOPE, print_table, run_parts
+from benchmarks.common import GANSCOPE, STARTER, measured_run, print_table, run_parts
 from benchmarks.inputs import encoded, files, fill, make_inputs
 from engines.record import ENGINES
+from trainers.dataset import list_folder
+from trainers.estimate import estimate_seconds
+from trainers.presets import PRESETS
+from trainers.progress import finish
 
 _ALL = ",".join(ENGINES)
 # For each input: how many files the papers' pipeline, and all engines, get. The fast runs get the whole folder.
@@ -120,25 +123,6 @@ def cores(corpus: Path) -> None:
     print_table("Files a second by cores, 256 px PNG", ("Engines", "1 core", "2 cores", "Gain"), rows)
 
 
-def measured_run(*arguments: object) -> tuple[float, float]:
-    """The seconds that a command takes, and the peak megabytes of all its processes, with shared pages counted once."""
-    start, peak, ended = time.perf_counter(), 0, threading.Event()
-    process = psutil.Popen([*GANSCOPE, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-
-    def watch() -> None:
-        nonlocal peak
-        while not ended.wait(0.25):
-            with suppress(psutil.Error):
-                peak = max(
-                    peak, sum(one.memory_full_info().pss for one in (process, *process.children(recursive=True)))
-                )
-
-    threading.Thread(target=watch).start()
-    process.wait()
-    ended.set()
-    return time.perf_counter() - start, peak / 1e6
-
-
 def scale(corpus: Path) -> None:
     scenes = [Image.open(path).convert("RGB") for path in files(corpus, "real/bsds500/*")[:50]]
     tiles = [encoded(scene.crop((64, 64, 192, 192)), "JPEG") for scene in scenes]
@@ -171,5 +155,25 @@ def scale(corpus: Path) -> None:
         window.large_case(root / "100000.ganscope")
 
 
+def presets(corpus: Path) -> None:
+    """`quick` is run. The others take too long, so theirs is the wizard's estimate from timed steps."""
+    folder = STARTER / "train" / "real" / "real-cyclegan-summer"
+    with tempfile.TemporaryDirectory() as root:
+        seconds, megabytes = measured_run("train", "simulator", folder, "--out", Path(root) / "quick.safetensors")
+    photos = list_folder(folder, fake=False)
+    rows = (
+        (
+            name,
+            f"{seconds / 60:.1f} min, {megabytes:.0f} MB" * (name == "quick"),
+            duration_text(finish(estimate_seconds(photos, recipe, "auto"))[0]),
+        )
+        for name, recipe in PRESETS.items()
+    )
+    print_table("Training on 250 photos", ("Preset", "Run", "Estimated"), rows)
+
+
 if __name__ == "__main__":
-    run_parts(__doc__, {"throughput": throughput, "cores": cores, "window": window.responsiveness, "scale": scale})
+    run_parts(
+        __doc__,
+        {"throughput": throughput, "cores": cores, "window": window.responsiveness, "scale": scale, "presets": presets},
+    )

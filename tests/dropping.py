@@ -1,4 +1,4 @@
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
@@ -9,6 +9,6 @@ def drop(widget, *places):
     data.setUrls([place if isinstance(place, QUrl) else QUrl.fromLocalFile(place) for place in places])
     actions = Qt.DropAction.MoveAction | Qt.DropAction.CopyAction
     for kind in (QDragEnterEvent, QDropEvent):
-        event = kind(QPoint(200, 200), actions, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier)
+        event = kind(QPointF(200, 200), actions, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier)
         QApplication.sendEvent(widget, event)
     return event.dropAction()

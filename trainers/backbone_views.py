@@ -27,7 +27,7 @@ _CHUNK = 500
 
 
 def extract_views(folder: Path, backbone: Backbone, samples: list[Sample], seed: int) -> Work[Arrays]:
-    """`features`, `fake` and `encoding` of about 32 √n views for each source of n images.
+    """`features`, `fake`, `encoding` and `key` of about 32 √n views for each source of n images.
 
     More views follow that are all edited, and all of real photos: those are the hardest to tell from fakes.
     """
@@ -45,7 +45,7 @@ def extract_views(folder: Path, backbone: Backbone, samples: list[Sample], seed:
 
 
 def _extract(stem: Path, backbone: Backbone, views: dict[Sample, range], seed: int) -> Work[list[Arrays]]:
-    def extract(sample: Sample) -> list[tuple[np.ndarray, bool, int]]:
+    def extract(sample: Sample) -> list[tuple[np.ndarray, bool, int, int]]:
         try:
             image = load_picture(sample.path).image
         except Problem:
@@ -55,7 +55,7 @@ def _extract(stem: Path, backbone: Backbone, views: dict[Sample, range], seed: i
             picture = Picture(_random_view(image, sample.random(seed, number), edit=number >= _MOST_VIEWS))
             features = backbone.features(backbone_view(picture)).half().cpu().numpy()
             grid_visible = Picture(picture.small).quality.compression != "none"
-            rows.append((features, sample.fake, 2 * grid_visible + (min(image.size) > 320)))
+            rows.append((features, sample.fake, 2 * grid_visible + (min(image.size) > 320), sample.key))
         return rows
 
     ordered = sorted(views, key=lambda sample: sample.key)
@@ -69,7 +69,8 @@ def _extract(stem: Path, backbone: Backbone, views: dict[Sample, range], seed: i
             extracted = yield from as_part(work, start / len(ordered), min(1, (start + _CHUNK) / len(ordered)))
             columns = zip(*(row for rows in extracted for row in rows), strict=True)
             arrays = {
-                name: np.array(column) for name, column in zip(("features", "fake", "encoding"), columns, strict=False)
+                name: np.array(column)
+                for name, column in zip(("features", "fake", "encoding", "key"), columns, strict=False)
             }
             write_whole(path, safetensors.numpy.save(arrays))
         if chunk := safetensors.numpy.load_file(path):

@@ -1,5 +1,7 @@
 """From logits on held-back images to likelihood ratios and thresholds."""
 
+import math
+
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
@@ -12,26 +14,32 @@ from trainers.held_back import HeldBack
 FALSE_ALARMS = 0.005
 _FALSE_ALARMS_IN_A_GROUP = 0.025
 _CLEARED_FAKES: dict[Regime, float] = {"intact": 0.04, "compressed": 0.07, "small": 0.07}
+# However clean the held-back images look, an accusation needs odds of nine to one.
+_LEAST_TO_ACCUSE = math.log(9)
 _LEAST_ROWS = 40
 _RIDGE = 1e-3
 
 
-def calibrate(logits: dict[EngineName, np.ndarray], rows: HeldBack) -> list[Rule]:
+def calibrate(logits: dict[EngineName, np.ndarray], rows: HeldBack, simulated: bool = False) -> list[Rule]:
     """One rule a regime. Both classes weigh the same in each, so the regime itself is never evidence."""
+    # Odds against simulated fakes, many made too faint to find, understate the odds against real ones.
+    least = 0.0 if simulated else _LEAST_TO_ACCUSE
     rules = []
     for number, regime in enumerate(REGIMES):
         chosen = _if_enough(rows.regime == number, rows.fake)
-        rules.append(_fit_rule(regime, {name: values[chosen] for name, values in logits.items()}, rows.rows(chosen)))
+        rules.append(
+            _fit_rule(regime, {name: values[chosen] for name, values in logits.items()}, rows.rows(chosen), least)
+        )
     return rules
 
 
-def _fit_rule(regime: Regime, logits: dict[EngineName, np.ndarray], rows: HeldBack) -> Rule:
+def _fit_rule(regime: Regime, logits: dict[EngineName, np.ndarray], rows: HeldBack, least: float) -> Rule:
     evidence = np.column_stack(list(logits.values())).astype(float)
     unseen = _if_enough(rows.unseen_source, rows.fake)
     weights, bias = _logistic(evidence[unseen], rows.fake[unseen])
     ratios = evidence @ weights + bias
     real, fake = ratios[~rows.fake], ratios[rows.fake]
-    accuse_from = _accusing_threshold(real, rows.rows(~rows.fake))
+    accuse_from = max(least, _accusing_threshold(real, rows.rows(~rows.fake))) + 1e-3
     clear_below = min(0.0, float(np.quantile(fake, _CLEARED_FAKES[regime], method="lower")))
     rates = count_errors(
         real, fake, accuse_from, clear_below, "held-back training images, on which the threshold was also set"
@@ -57,8 +65,7 @@ def _accusing_threshold(ratios: np.ndarray, real: HeldBack) -> float:
     groups = [ratios[column == value] for column in (real.source, real.variant) for value in np.unique(column)]
     bounds = [np.quantile(group, 1 - _FALSE_ALARMS_IN_A_GROUP) for group in groups if len(group) >= 2 * _LEAST_ROWS]
     overall = np.quantile(ratios, 1 - FALSE_ALARMS, method="higher")
-    # Never below even odds, whatever the held-back images allow.
-    return float(max(0, overall, *bounds)) + 1e-3
+    return float(max([overall, *bounds]))
 
 
 def _logistic(evidence: np.ndarray, fake: np.ndarray) -> tuple[np.ndarray, float]:

@@ -57,6 +57,9 @@ def _restore(path: Path, network: nn.Module, optimizers: Sequence[Optimizer]) ->
         for key, value in tensors.items():
             if key.startswith(f"{number}/"):
                 _, index, name = key.split("/")
-                state.setdefault(int(index), {})[name] = value
+                parameter = optimizer.param_groups[0]["params"][int(index)]
+                # Fused optimisers walk raw memory, so state must lie in its parameter's (channels-last) order.
+                laid_out = torch.empty_like(parameter).copy_(value) if value.dim() else value
+                state.setdefault(int(index), {})[name] = laid_out
         optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
     return int(tensors["step"])

@@ -24,7 +24,7 @@ def estimate_seconds(photos: list[Sample], recipe: Recipe, device_choice: str) -
     classifier = Classifier(recipe.network, device, 0)
     tiles, labels = _noise(classifier.batch, recipe.network.tile), np.zeros(classifier.batch, np.float32)
     seconds = recipe.steps * _time(lambda: classifier.step(tiles, labels, 0.5))
-    seconds += len(photos) * _time(lambda: load_picture(photos[0].path)) / torch.get_num_threads()
+    seconds += len(photos[: recipe.most_photos]) * _time(lambda: load_picture(photos[0].path)) / torch.get_num_threads()
     if plan := recipe.simulation:
         designs = plan.designs()
         gan = AutoGAN(designs[0], plan.paper, device, 0)

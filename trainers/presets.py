@@ -68,11 +68,14 @@ class Recipe:
     resize: bool = True
     edits: bool = True
     density: int = 100
+    most_photos: int | None = None
 
 
 _PAPER_EPOCH = 1000
 PRESETS = {
-    "quick": Recipe(NetworkDesign(), 2000, Simulation(count=7, steps=400, patches=5000), density=300),
+    "quick": Recipe(
+        NetworkDesign(), 2400, Simulation(8, 400, 5000, ("transposed", "nearest")), density=300, most_photos=500
+    ),
     "thorough": Recipe(NetworkDesign(), 30_000, Simulation(count=21, steps=2000, patches=40_000), density=600),
     # The paper's 200 epochs of AutoGAN and 10 of the classifier, for its categories of about 1,000 photos.
     "paper": Recipe(

@@ -27,6 +27,7 @@ _SIMULATED_SIDE = 256
 def train_spectrum(samples: list[Sample], recipe: Recipe, run: Run) -> Work[Model]:
     device = choose_device(run.device)
     require_starting_weights(recipe.network)
+    samples = sorted(samples, key=lambda sample: sample.key)[: recipe.most_photos]
     training, held_back = split(samples, run.hold_out)
     plan = recipe.simulation
     paper = plan is not None and plan.paper
@@ -57,7 +58,7 @@ def train_spectrum(samples: list[Sample], recipe: Recipe, run: Run) -> Work[Mode
 
     detector = SpectrumDetector(network, recipe.network, device)
     scores = yield from as_part(score_held_back(detector, held_back, counterparts), 0.95, 1)
-    card = run.card("spectrum", samples, calibrate({"spectrum": scores.logit}, scores))
+    card = run.card("spectrum", samples, calibrate({"spectrum": scores.logit}, scores, simulated_only))
     card.preprocessing = msgspec.to_builtins(recipe.network)
     card.simulated_fakes_only = simulated_only
     if plan and simulated_only:

@@ -1,13 +1,13 @@
 """Long work in a process of its own: it cannot stall the window, and stopping it takes effect at once."""
 
 import multiprocessing
+import os
 import pkgutil
 import signal
 import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from statistics import fmean
@@ -55,10 +55,7 @@ class JobProcess:
         self._process.join()
 
 
-def _run(events: Connection, work: str, arguments: tuple[object, ...]) -> None:
-    # Leaving by an exception lets the work remove its partial files and its own workers.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _work(events: Connection, work: str, arguments: tuple[object, ...]) -> None:
     losses: dict[str, list[float]] = defaultdict(list)
     sent_at = 0.0
 
@@ -72,8 +69,20 @@ def _run(events: Connection, work: str, arguments: tuple[object, ...]) -> None:
             sent_at = time.monotonic()
 
     try:
-        outcome: Finished | Failed = Finished(finish(pkgutil.resolve_name(work)(*arguments), report))
+        events.send(Finished(finish(pkgutil.resolve_name(work)(*arguments), report)))
     except Exception as error:
-        outcome = Failed(explain(error))
-    with suppress(BrokenPipeError):
-        events.send(outcome)
+        events.send(Failed(explain(error)))
+
+
+def _run(events: Connection, work: str, arguments: tuple[object, ...]) -> None:
+    # Leaving by an exception lets the work remove its partial files.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        _work(events, work, arguments)
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        for worker in multiprocessing.active_children():
+            worker.terminate()
+        # The window waits for this process, and unloading torch in good order takes a second.
+        os._exit(0)

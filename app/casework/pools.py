@@ -38,6 +38,9 @@ class LocalPool:
 
     def __init__(self, jobs: int, yield_to_window: bool = False) -> None:
         self.size = jobs
+        # Left alone, glibc returns each picture's memory to the kernel and faults it in again for the next.
+        os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(32 << 20))
+        os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(192 << 20))
         context = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
         # Forked workers share one copy of torch, and a crashed one is replaced at once.
         context.set_forkserver_preload(["engines.analysis", "app.casework.pools"])

@@ -73,9 +73,9 @@ class Triage:
     def add(self, paths: list[str]) -> None:
         self._command(lambda: self._start_listing(paths))
 
-    def resume(self) -> None:
+    def resume(self, retry_failed: bool = False) -> None:
         """Queue every file of the case that lacks a current result."""
-        self._command(self._resume)
+        self._command(lambda: self._resume(retry_failed))
 
     def hurry(self, row: Row) -> None:
         """Analyse this file next with every engine, even while paused."""
@@ -142,13 +142,13 @@ class Triage:
         )
         self._store([Result(row.id, self._settings, unlisted(entry), None) for entry, row in pairs if entry.problem])
 
-    def _resume(self) -> None:
+    def _resume(self, retry_failed: bool) -> None:
         self._paused = False
         last = self._case.last_id()
         # In parts, since one query for a large case would hold the interpreter lock long enough to stall the window.
         for first in range(1, last + 1, _READ_AT_ONCE):
             rows = self._case.rows(self._settings.key, self._quick.key, range(first, first + _READ_AT_ONCE))
-            self._enqueue([row for row in rows if not row.complete])
+            self._enqueue([row for row in rows if not row.complete or (retry_failed and row.outcome == "error")])
 
     def _enqueue(self, rows: list[Row]) -> None:
         rows = [row for row in rows if row.id not in self._unfinished]

@@ -4,7 +4,7 @@ import uuid
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit
 
 from app.casework.case import SUFFIX, Case
@@ -37,7 +37,7 @@ class CaseCommands:
         if others := [path for path in paths if path not in cases]:
             self._session.add(others)
 
-    def add_pasted(self, image: QImage) -> None:
+    def add_pasted(self, image: QImage | QPixmap) -> None:
         """A case needs a file to hash, so the picture is kept as a lossless one."""
         path = user_folder("pasted") / f"pasted-{uuid.uuid4().hex[:8]}.png"
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -15,7 +15,7 @@ from app.gui.preferences import preferences
 from app.gui.scan_status import ScanStatus
 from app.gui.session import Session
 from app.gui.simulator_wizard import SimulatorWizard
-from app.gui.widgets import action, ask_save_path
+from app.gui.widgets import action, ask_save_path, confirm
 from app.gui.workspace import Workspace
 from engines import model_store
 from engines.problems import Problem
@@ -43,14 +43,18 @@ class Commands:
         window.setStatusBar(self.status)
         self.session.failed.connect(window.banner.warn)
 
-    def close(self) -> None:
-        for dialog in self._window.findChildren(QDialog):
-            dialog.reject()
+    def close(self) -> bool:
+        """False if the analyst would rather stay than lose a note."""
         try:
             self.workspace.save_note()
-        finally:
-            self.workspace.shut_down()
-            self.session.close()
+        except Problem as problem:
+            if not confirm(self._window, f"The last note was not saved. {problem} Close anyway?"):
+                return False
+        for dialog in self._window.findChildren(QDialog):
+            dialog.reject()
+        self.workspace.shut_down()
+        self.session.close()
+        return True
 
     def save_view(self, name: str) -> None:
         case, workspace = self.session.require_case(), self.workspace

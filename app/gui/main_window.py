@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, QSize, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEvent, QGuiApplication, QImage, QPaintEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEvent, QGuiApplication, QPaintEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QWidget
 
 from app.gui.menus import build_menus
@@ -60,7 +60,7 @@ class MainWindow(QMainWindow):
         if data and (paths := local_paths(data)):
             self.open_paths(paths)
         elif data and data.hasImage():
-            self.commands.case.add_pasted(QImage(data.imageData()))
+            self.commands.case.add_pasted(data.imageData())
         else:
             self.banner.warn(
                 "That is neither a local file nor a picture. Save it as a file first; GANscope fetches nothing."
@@ -85,6 +85,4 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         preferences().setValue("geometry", self.saveGeometry())
-        if "commands" in vars(self):
-            self.commands.close()
-        super().closeEvent(event)
+        event.setAccepted("commands" not in vars(self) or self.commands.close())

@@ -72,6 +72,7 @@ def build_menus(window: "MainWindow") -> dict[str, QAction]:
         action(case, f"Mark {text}", partial(lambda review: window.commands.workspace.mark(review), review), key)
     action(case, "Write a note", lambda: window.commands.workspace.card.note.setFocus(), "N")
     case.addSeparator()
+    action(case, "Retry &failed files", lambda: window.commands.session.triage.resume(retry_failed=True))
     action(case, "&Verify files by hash", lambda: window.commands.case.verify())
     action(case, "Re&link moved files…", lambda: window.commands.case.relink())
     action(case, "Show lo&g", lambda: window.commands.case.show_log())

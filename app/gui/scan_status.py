@@ -18,6 +18,7 @@ class ScanStatus(QStatusBar):
         self.progress.setMaximumWidth(160)
         self.text, self.models = OneLine(), label()
         self.models.setWordWrap(False)
+        self.setContentsMargins(8, 0, 8, 0)
         self.pause = button("Pause", lambda: session.triage.pause(not session.status.paused))
         self.cancel = button("Cancel", lambda: session.triage.cancel())
         self.resume = button("Analyse them", session.analyse_waiting)

@@ -36,6 +36,11 @@ _UPSAMPLERS = {
 _THUMBNAILS_A_ROW = 8
 
 
+def _usual_upsamplers(name: str) -> tuple[str, ...]:
+    simulation = PRESETS[name].simulation
+    return simulation.upsamplers if simulation else ()
+
+
 class PhotosPage(QWizardPage):
     def __init__(self) -> None:
         super().__init__(
@@ -95,7 +100,9 @@ class OptionsPage(QWizardPage):
         self._refused = False
         self.preset = choice("Preset", {_PRESETS[name]: name for name in PRESETS}, self._follow_preset)
         self.device = choice("Device", {name: name for name in DEVICES}, self._estimate)
-        self.upsamplers = {name: check_box(_UPSAMPLERS[name]) for name in UPSAMPLERS}
+        self.upsamplers = {
+            name: check_box(_UPSAMPLERS[name], name in _usual_upsamplers("quick")) for name in UPSAMPLERS
+        }
         for box in self.upsamplers.values():
             box.clicked.connect(lambda: self._estimate())
         self.estimate = label(bold=True)
@@ -127,9 +134,8 @@ class OptionsPage(QWizardPage):
         return True
 
     def _follow_preset(self) -> None:
-        simulation = PRESETS[self.preset.currentData()].simulation
         for name, box in self.upsamplers.items():
-            box.setChecked(simulation is not None and name in simulation.upsamplers)
+            box.setChecked(name in _usual_upsamplers(self.preset.currentData()))
         self._estimate()
 
     def _estimate(self) -> None:

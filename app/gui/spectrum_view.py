@@ -17,7 +17,6 @@ from engines.spectrum.display import CHANNELS, TICKS, Power, marks
 # Given a channel and whether to use the residual.
 PowerSource = Callable[[str, bool], Power]
 _KEY = "○ up-sampling (1/4, 3/4, edges)   □ JPEG's grid   bright: a peak, in dB"
-_MOST_LABELS = 12
 
 
 class SpectrumView(QWidget):
@@ -130,8 +129,7 @@ class SpectrumView(QWidget):
             ],
             brush=pg.mkBrush(None),
         )
-        found = [mark for mark in shown if mark.kind != "eighth" and mark.prominence_db is not None]
-        for mark in sorted(found, key=lambda mark: -(mark.prominence_db or 0))[:_MOST_LABELS]:
+        for mark in (mark for mark in shown if mark.kind != "eighth" and mark.prominence_db is not None):
             anchor = (0 if mark.x == 0 else 1 if mark.x == 1 else 0.5, 1.35 if mark.y == 1 else -0.35)
             text = pg.TextItem(f"+{mark.prominence_db:.0f}", color=MARK, anchor=anchor)
             text.setPos(mark.x, mark.y)

@@ -21,13 +21,14 @@ def _verdict_text(row: Row) -> str:
     symbol = wording.OUTCOMES[row.outcome][0]
     if row.integrity != "ok":
         return f"≠ {row.integrity}"
-    return f"{symbol} {row.error or wording.score_text(row.score)}{' …' * row.preliminary}"
+    cause = row.error and row.error.removeprefix("The file ").removeprefix("is ")
+    return f"{symbol}  {cause or wording.score_text(row.score)}{' …' * row.preliminary}"
 
 
 # Each column's field, heading, width and text.
 COLUMNS: list[tuple[str, str, int, Callable[[Row], str]]] = [
-    ("name", "File", 118, lambda row: row.name),
-    ("outcome", "Verdict", 82, _verdict_text),
+    ("name", "File", 128, lambda row: row.name),
+    ("outcome", "Verdict", 88, _verdict_text),
     ("review", "Review", 78, lambda row: (wording.REVIEWS[row.review] if row.review else "") + " ✎" * bool(row.note)),
     ("score", "Score", 60, lambda row: wording.score_text(row.score)),
     ("spectrum", "Spectrum", 78, lambda row: wording.score_text(row.spectrum)),

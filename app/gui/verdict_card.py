@@ -1,5 +1,6 @@
 """The verdict with its reasons, and the analyst's review and note."""
 
+import html
 import math
 from collections.abc import Callable
 from functools import partial
@@ -11,7 +12,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QPlainTextEdit, QScrollArea, 
 from app.casework import wording
 from app.casework.rows import Review, Row
 from app.gui.preferences import outcome_colour
-from app.gui.widgets import column, label, row, tooltip
+from app.gui.widgets import column, label, plainly_checkable, row, tooltip
 from engines.record import Record
 from engines.verdict import ENGINE_TITLES
 
@@ -61,6 +62,7 @@ class VerdictCard(QWidget):
         self._outcome = "waiting"
         self.headline = label(bold=True, scale=1.5)
         self.meaning, self.likelihood, self.reasons, self.rates = label(), label(), label(), label(scale=0.9)
+        self.reasons.setTextFormat(Qt.TextFormat.RichText)
         self.scale = ScoreScale()
         engines = QGridLayout()
         self.engines = {engine: (label(title, bold=True), label()) for engine, title in ENGINE_TITLES.items()}
@@ -93,7 +95,7 @@ class VerdictCard(QWidget):
         for review, key in choices.items():
             self.reviews[review] = QToolButton()
             self.reviews[review].setText(wording.REVIEWS[review])
-            self.reviews[review].setCheckable(True)
+            plainly_checkable(self.reviews[review]).setCheckable(True)
             self.reviews[review].setToolTip(f"Key: {key}")
             self.reviews[review].clicked.connect(
                 partial(lambda review, checked: mark(review if checked else ""), review)
@@ -128,7 +130,10 @@ class VerdictCard(QWidget):
             if result := results.get(engine):
                 value.setText(wording.score_text(result.score) or "did not judge")
                 value.setToolTip(tooltip(result.summary))
-        self.reasons.setText("\n".join(f"• {reason}" for reason in record.reasons) if record else "")
+        bullets = (
+            f"<tr><td>•&nbsp;</td><td>{html.escape(reason)}</td></tr>" for reason in (record.reasons if record else ())
+        )
+        self.reasons.setText(f"<table cellspacing='2'>{''.join(bullets)}</table>")
         self.rates.setText(wording.error_rate_text(record) if record else "")
         self.note.setEnabled(file is not None)
         self.show_review(file)

@@ -66,6 +66,15 @@ def toggle(text: str, tip: str, act: Callable[[], object], checked: bool = False
     widget.setCheckable(True)
     widget.setChecked(checked)
     widget.toggled.connect(lambda: act())
+    return plainly_checkable(widget)
+
+
+def plainly_checkable(widget: QToolButton) -> QToolButton:
+    """In a dark theme, Fusion's pressed look is too faint to see."""
+    widget.setStyleSheet(
+        ":checked { background: palette(highlight); color: palette(highlighted-text); border: 1px solid palette(mid);"
+        " border-radius: 2px; padding: 1px }"
+    )
     return widget
 
 

@@ -52,7 +52,7 @@ class Workspace(QSplitter):
             self.addWidget(pane)
             self.setStretchFactor(index, stretch)
         if not self.restoreState(preferences().value("panes", b"")):  # type: ignore[arg-type]
-            self.setSizes([305, 370, 390, 280])
+            self.setSizes([308, 360, 390, 290])
         self._note_pause = QTimer(self, singleShot=True, interval=1000)
         self._note_pause.timeout.connect(self.save_note)
         self.card.note.textChanged.connect(self._note_pause.start)

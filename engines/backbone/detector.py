@@ -8,10 +8,10 @@ from engines.backbone.features import Backbone, backbone_view
 from engines.devices import to_device
 from engines.finding import MIN_SIDE, Finding, too_flat, too_small
 from engines.media.picture import Picture
-from engines.media.tiles import has_texture
 from engines.model_file import Arrays, Model
 
 _MOST_DEVIATIONS = 6
+_MOST_FLAT = 0.4
 
 
 def standardise(features: Tensor, mean: Tensor, deviation: Tensor) -> Tensor:
@@ -35,8 +35,19 @@ class BackboneDetector:
     def examine(self, picture: Picture) -> Finding:
         if min(picture.image.size) < MIN_SIDE:
             return too_small(MIN_SIDE)
-        view = backbone_view(picture)
-        if not picture.tiles.corners or not has_texture(view):
+        if not picture.tiles.corners:
             return too_flat()
+        view = backbone_view(picture)
+        if _flat_share(view) > _MOST_FLAT:
+            return Finding(None, "The picture looks drawn or mostly blank, and this engine knows only photos.")
         features = standardise(self._backbone.features(view), self._mean, self._deviation)
-        return Finding(float(features @ self._weights) + self._bias, "The centre of a 256 px copy was scored.")
+        # A linear head grows surer the further a picture lies from its training, just where it knows least.
+        strangeness = max(1.0, float(features.square().mean()))
+        logit = (float(features @ self._weights) + self._bias) / strangeness
+        return Finding(logit, "The centre of a 256 px copy was scored.")
+
+
+def _flat_share(view: np.ndarray) -> float:
+    """The share of pixels that equal their neighbours. Logos and diagrams look generated to the head."""
+    green = view[..., 1]
+    return float(((green[1:, 1:] == green[1:, :-1]) & (green[1:, 1:] == green[:-1, 1:])).mean())

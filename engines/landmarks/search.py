@@ -1,5 +1,7 @@
 """Finding face boxes with dlib's HOG detector, on as few pixels as will do."""
 
+import threading
+
 import dlib
 import numpy as np
 from PIL import Image
@@ -17,6 +19,8 @@ _WINDOW = 80
 class FaceSearch:
     def __init__(self) -> None:
         self._detector = dlib.get_frontal_face_detector()
+        # The detector keeps the image it is scanning inside itself, and crashes if two threads share it.
+        self._lock = threading.Lock()
 
     def boxes(self, picture: Picture) -> list[Box]:
         """Largest first. A close-up ends the search early: it leaves little room for other faces."""
@@ -34,7 +38,8 @@ class FaceSearch:
     def _detect(self, image: Image.Image, full_width: int, margin: int) -> list[Box]:
         grey = np.pad(np.asarray(image.convert("L")), margin, "edge")
         scale = full_width / image.width
-        found = sorted(self._detector(grey, 0), key=lambda box: (-box.width(), box.left(), box.top()))
+        with self._lock:
+            found = sorted(self._detector(grey, 0), key=lambda box: (-box.width(), box.left(), box.top()))
         edges = (np.array([box.left(), box.top(), box.right() + 1, box.bottom() + 1]) for box in found)
         return [tuple(((edge - margin) * scale).tolist()) for edge in edges]
 

@@ -7,21 +7,25 @@ from typing import IO, Any
 
 import c2pa
 
+from engines.files import user_folder
 from engines.record import Credentials
 
 _ALTERED = ("mismatch", "missing", "malformed", "invalid", "undeclared")
 
 
 @cache
-def _offline_context() -> c2pa.Context:
+def _offline_context(trusted_roots: str) -> c2pa.Context:
     # The reader ignores `load_settings`; only a context keeps it from fetching manifests and OCSP answers.
-    return c2pa.Context(c2pa.Settings.from_dict({"verify": {"remote_manifest_fetch": False, "ocsp_fetch": False}}))
+    settings = {"verify": {"remote_manifest_fetch": False, "ocsp_fetch": False}}
+    trust = {"trust": {"trust_anchors": trusted_roots}} if trusted_roots else {}
+    return c2pa.Context(c2pa.Settings.from_dict(settings | trust))
 
 
 def read_credentials(file: IO[bytes]) -> Credentials | None:
     file.seek(0)
+    trusted_roots = "\n".join(path.read_text() for path in sorted(user_folder("trust").glob("*.pem")))
     try:
-        with c2pa.Reader(None, file, context=_offline_context()) as reader:
+        with c2pa.Reader(None, file, context=_offline_context(trusted_roots)) as reader:
             store = json.loads(reader.json())
     except (c2pa.C2paError.ManifestNotFound, c2pa.C2paError.NotSupported):
         return None

@@ -41,9 +41,12 @@ def has_texture(tile: NDArray[np.uint8]) -> bool:
 
 
 def cut_tiles(image: Image.Image, size: int, limit: int) -> Tiles:
-    """Up to `limit` textured tiles. Only they are copied, so the cost does not grow with the picture."""
-    cut = {
-        (x, y): np.asarray(image.crop((x, y, x + size, y + size))) for x, y in tile_corners(*image.size, size, limit)
-    }
+    """Up to `limit` textured tiles. Of a large picture only they are copied, so its size costs nothing."""
+    corners = tile_corners(*image.size, size, limit)
+    if image.width * image.height <= 1.5 * len(corners) * size * size:
+        whole = np.asarray(image)
+        cut = {(x, y): whole[y : y + size, x : x + size] for x, y in corners}
+    else:
+        cut = {(x, y): np.asarray(image.crop((x, y, x + size, y + size))) for x, y in corners}
     kept = {corner: tile for corner, tile in cut.items() if has_texture(tile)}
     return Tiles(list(kept), np.array(list(kept.values()), np.uint8).reshape(-1, size, size, 3))

@@ -7,7 +7,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from engines.analysis import LOADERS, Analyser
 from engines.backbone.features import Backbone, backbone_view
@@ -66,6 +66,16 @@ def test_engine_says_why_it_cannot_judge(engine, image):
 def test_tiny_or_flat_image_is_inconclusive(analyse, image):
     record = analyse(encoded(image))
     assert (record.verdict, record.score) == ("inconclusive", None)
+
+
+@pytest.mark.parametrize("format", ["PNG", "JPEG"])
+def test_a_drawing_is_not_accused(analyse, format):
+    drawing, random = Image.new("RGB", (400, 400), "white"), np.random.default_rng(0)
+    for x, y, *colour in random.integers(0, 256, (12, 5)).tolist():
+        ImageDraw.Draw(drawing).circle((x + 70, y + 70), 40, tuple(colour), "black", 3)
+    record = analyse(encoded(drawing.resize((300, 300)), format))
+    assert record.verdict != "likely_generated"
+    assert record.engines[2].score is None
 
 
 def test_heavily_compressed_photo_is_never_cleared(analyse):

@@ -14,7 +14,7 @@ from engines.files import printable
 from engines.landmarks.reference import FaceReference
 from engines.model_store import list_models
 from engines.problems import Problem
-from engines.settings import software_version
+from engines.settings import Settings, software_version
 from engines.verdict import ENGINE_TITLES
 from trainers.progress import Progress
 
@@ -117,6 +117,10 @@ def _summary(contents: Contents) -> Iterator[Block]:
             ),
         ]
     )
+    if settings and Settings.current(settings.engines).used != settings.models:
+        yield Text(
+            "body", "These results come from the models above, which are not the ones now in use on this machine."
+        )
     yield Text("heading", "Summary")
     counts: Counter[str] = Counter(row.outcome for row in contents.rows)
     outcomes = [(name, wording.MEANINGS.get(name, "")) for name in wording.OUTCOMES if name in counts]

@@ -103,12 +103,9 @@ def test_twenty_kills_lose_nothing_and_the_result_equals_an_unbroken_scan(tmp_pa
         for kill in range(20):
             process = subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.DEVNULL, start_new_session=True)
             # Most kills come as results pour in, and some while the scan starts up.
+            had = min(len(committed), 2399)
             if kill % 4:
-                until(
-                    lambda: (
-                        case._database.value("SELECT count(*) FROM outcomes") > len(committed) or len(committed) == 2400
-                    )
-                )  # noqa: B023
+                until(lambda had=had: case._database.value("SELECT count(*) FROM outcomes") > had)
             time.sleep(random.uniform(0, 0.04 if kill % 4 else 0.8))
             os.killpg(process.pid, signal.SIGKILL)
             process.wait()
@@ -189,6 +186,7 @@ def test_a_scan_imports_no_scikit_learn_and_no_qt(folder):
 import sys
 from app.casework.worker import analyse_files
 from engines.settings import Settings
-print(analyse_files(Settings.current(), [{str(folder / "000.png")!r}])[0].status, {{"sklearn", "PySide6", "cv2"}} & set(sys.modules))
+(record,) = analyse_files(Settings.current(), [{str(folder / "000.png")!r}])
+print(record.status, {{"sklearn", "PySide6", "cv2"}} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True, cwd=ROOT).strip() == "ok set()"

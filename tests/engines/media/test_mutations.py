@@ -19,16 +19,19 @@ def originals():
     exif, text = Image.Exif(), PngImagePlugin.PngInfo()
     exif.update({0x0112: 6, 0x010F: "Maker", 0x8769: {0x9286: b"UNICODE\0\0a"}})
     text.add_text("prompt", '{"1": {"class_type": "KSampler"}}', zip=True)
-    more = {"save_all": True, "append_images": [image.rotate(9)]}
+
+    def pages(format, **options):
+        return encoded(image.copy(), format, save_all=True, append_images=[image.rotate(9)], **options)
+
     return [
         encoded(image, "JPEG", exif=exif, xmp=b"<x><y>provenance</y></x>"),
         encoded(image.convert("CMYK"), "JPEG", progressive=True),
-        encoded(image, "MPO", **more),
+        pages("MPO"),
         encoded(image, pnginfo=text, exif=exif),
         encoded(image.convert("P"), transparency=3),
-        encoded(image, "GIF", **more),
+        pages("GIF"),
         encoded(image, "BMP"),
-        encoded(image, "TIFF", compression="tiff_lzw", **more),
+        pages("TIFF", compression="tiff_lzw"),
         encoded(image.convert("F"), "TIFF"),
         encoded(image, "WEBP", exif=exif),
         encoded(image, "AVIF"),

@@ -9,6 +9,7 @@ from PIL import Image, PngImagePlugin
 from engines.media.decode import decode_image
 from engines.media.provenance import image_provenance
 from tests.pictures import CORPUS, encoded, needs_corpus, noise, photo
+from tests.signing import signed
 
 IPTC = 'xmlns:i="http://iptc.org/std/Iptc4xmpExt/2008-02-29/"'
 TYPES = "http://cv.iptc.org/newscodes/digitalsourcetype/"
@@ -48,6 +49,15 @@ def test_an_ai_manifest_on_other_pixels_accuses_no_one():
     content[-300] ^= 1
     found = provenance(bytes(content))
     assert (found.c2pa.state, found.declares_ai) == ("tampered", False)
+
+
+def test_credentials_are_intact_once_their_root_is_trusted(home):
+    root, content = signed(encoded(noise(32, 32), "JPEG"))
+    assert provenance(content).c2pa.state == "untrusted"
+    (home / "trust").mkdir()
+    (home / "trust" / "root.pem").write_bytes(root)
+    assert provenance(content).c2pa.state == "intact"
+    assert provenance(content[:-9] + bytes([content[-9] ^ 1]) + content[-8:]).c2pa.state == "tampered"
 
 
 def test_a_remote_manifest_is_not_fetched():

@@ -21,7 +21,8 @@ def test_zero_insertion_replicates_the_spectrum(height, width, seed):
     first = doubled[..., :height, :width]
     assert torch.allclose(doubled, first.repeat(1, 1, 2, 2), atol=1e-6)
     # The two are clipped at slightly different percentiles, which rescales them and no more.
-    assert np.corrcoef(first[0, 0].ravel(), spectrum[0, 0].ravel())[0, 1] > 0.97
+    unclipped = (first[0, 0].abs() < 1) & (spectrum[0, 0].abs() < 1)
+    assert np.corrcoef(first[0, 0][unclipped], spectrum[0, 0][unclipped])[0, 1] == pytest.approx(1)
 
 
 def test_log_spectrum_is_the_papers():

@@ -1,0 +1,59 @@
+"""The simulator presets: `quick`'s accuracy from 250 real photos, and its memory on a large folder."""
+
+import re
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.common import STARTER, measured_run, print_table, run_parts
+from benchmarks.experiments import pick
+from benchmarks.inputs import camera_photos, encoded
+from engines.media.evidence import load_picture
+from engines.settings import Settings
+from trainers.evaluation import summarise
+from trainers.progress import finish
+from trainers.trials import run_trials
+
+
+def quick(corpus: Path) -> None:
+    tests = [sample for fake in (False, True) for sample in pick(corpus / "test", fake, "cyclegan-official")]
+
+    def line(seed: int) -> tuple[object, ...]:
+        with tempfile.TemporaryDirectory() as folder:
+            out = Path(folder) / "quick.safetensors"
+            measured_run(
+                "train", "simulator", STARTER / "train" / "real" / "real-cyclegan-summer", "--seed", seed, "--out", out
+            )
+            result = summarise(
+                "", finish(run_trials(tests, ["original"], Settings.current(["spectrum"], [out]), 1)).trials, {}
+            )
+        real, fake = (f"{group.likely_generated.value:.0%}" for group in result.groups)
+        return seed, f"{result.balanced_accuracy:.1%}", real, fake, f"{result.auroc.value:.3f}"
+
+    header = ("Seed", "Balanced accuracy", "False alarms", "Detections", "AUROC")
+    print_table("`quick` on the official CycleGAN sources", header, map(line, range(3)))
+
+
+def large_folder(corpus: Path) -> None:
+    """5,000 different 12-megapixel JPEGs, made cheaply by shuffling the strips between one photo's restart markers."""
+    image = load_picture(camera_photos(corpus)[0]).image.resize((4000, 3072))
+    content = encoded(image, "JPEG", quality=80, restart_marker_rows=8)
+    start = content.index(b"\xff\xda") + 14
+    strips, random = re.split(rb"\xff[\xd0-\xd7]", content[start:-2]), np.random.default_rng(0)
+    with tempfile.TemporaryDirectory() as name:
+        (photos := Path(name) / "photos").mkdir()
+        for number in range(5000):
+            body = b"".join(
+                strips[index] + bytes([0xFF, 0xD0 + place % 8])
+                for place, index in enumerate(random.permutation(len(strips)))
+            )
+            (photos / f"{number}.jpg").write_bytes(content[:start] + body[:-2] + b"\xff\xd9")
+        seconds, megabytes = measured_run("train", "simulator", photos, "--out", Path(name) / "quick.safetensors")
+    print_table(
+        "`quick` on 5,000 12-megapixel photos", ("Minutes", "Peak MB"), [(f"{seconds / 60:.1f}", f"{megabytes:.0f}")]
+    )
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, {"quick": quick, "large_folder": large_folder})
