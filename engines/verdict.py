@@ -29,7 +29,11 @@ def judge(record: Record, picture: Picture, findings: dict[EngineName, Finding],
         score = None if finding.logit is None else fusion.score(engine, finding.logit, regime)
         logit = None if finding.logit is None else round(finding.logit, 4)
         record.engines.append(EngineResult(engine, score, finding.summary, logit))
-        lead = f"The {engine} engine did not judge. {finding.summary}" if score is None else _describe(engine, score)
+        lead = (
+            f"The {engine.removesuffix('s')} engine did not judge. {finding.summary}"
+            if score is None
+            else _describe(engine, score)
+        )
         reasons += [lead, *finding.notes]
         if finding.spectrum and score is not None:
             record.spectrum = finding.spectrum
@@ -100,7 +104,7 @@ def _decide(record: Record, weighed: Weighed | None, unfit: str | None) -> tuple
         return "inconclusive", "Nothing was found, but the picture is too compressed for artifacts to have shown."
     if all(result.score is None for result in record.engines if result.engine != "landmarks"):
         return "inconclusive", "The face's geometry is ordinary, but no engine looked for artifacts."
-    return "no_artifacts_found", "No trace of generation was found. That does not prove a camera took it."
+    return "no_artifacts_found", "The evidence is weaker than in most generated pictures measured."
 
 
 def _unfit(picture: Picture) -> str | None:

@@ -42,7 +42,7 @@ def make_help_figure(samples: Path, out: Path) -> None:
     cases = {
         "A photo": photo,
         "Through a simulated GAN": Image.open(samples / "coffee-simulated.png"),
-        "The photo as a JPEG": resaved(photo.reduce(2), quality=25),
+        "The photo as a JPEG": resaved(photo, quality=30),
     }
     figure = Figure((7.4, 2.7), dpi=100, layout="constrained")
     for axes, (title, image) in zip(figure.subplots(1, 3), cases.items(), strict=True):

@@ -73,7 +73,7 @@ class Case:
             for name, value in details.items():
                 if value != self.detail(name):
                     self._database.rows("REPLACE INTO details VALUES (?, ?)", [name, value])
-                    self._log(f"Set the {name.replace('_', ' ')}", value)
+                    self._log(f"Set the {name.replace('_id', ' ID')}", value)
 
     def add_files(self, paths: Iterable[str]) -> list[int]:
         """The id of each path. A file flagged as changed keeps its row, and its new content gets another."""

@@ -55,7 +55,10 @@ def duration_text(seconds: float) -> str:
 def likelihood_text(ratio: float) -> str:
     if 1 / 1.5 < ratio < 1.5:
         return "This evidence is about as likely from a generated picture as from a real photo."
-    likelier, other = ("generated picture", "real photo") if ratio > 1 else ("real photo", "generated picture")
+    # A generator that was never measured may leave nothing to find.
+    likelier, other = (
+        ("generated picture", "real photo") if ratio > 1 else ("real photo", "generator like those measured")
+    )
     times = float(f"{max(ratio, 1 / ratio):.2g}")
     bound = "at least" if times >= 10_000 else "about"
     return f"This evidence is {bound} {times:,g} times as likely from a {likelier} as from a {other}."

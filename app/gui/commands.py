@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QDialog, QMenu, QMessageBox, QWidget
 
+from app.casework.rows import Row
 from app.gui.case_commands import CaseCommands
 from app.gui.comparison import Comparison, MeanSpectrum
 from app.gui.evaluation_dialog import EvaluationDialog
@@ -15,7 +16,7 @@ from app.gui.preferences import preferences
 from app.gui.scan_status import ScanStatus
 from app.gui.session import Session
 from app.gui.simulator_wizard import SimulatorWizard
-from app.gui.widgets import action, ask_save_path, confirm
+from app.gui.widgets import action, ask_save_path, button, column, confirm, row
 from app.gui.workspace import Workspace
 from engines import model_store
 from engines.problems import Problem
@@ -57,7 +58,7 @@ class Commands:
         return True
 
     def save_view(self, name: str) -> None:
-        case, workspace = self.session.require_case(), self.workspace
+        workspace = self.workspace
         views: dict[str, QWidget] = {
             "Image": workspace.image.canvas,
             "Spectrum": workspace.spectrum,
@@ -67,22 +68,26 @@ class Commands:
         }
         if workspace.tabs.indexOf(views[name]) >= 0:
             workspace.tabs.setCurrentWidget(views[name])
-        if path := ask_save_path(self._window, f"Save the {name.lower()} view", name.lower(), {"PNG picture": ".png"}):
+        self.save_picture(views[name], name.lower())
+
+    def save_picture(self, view: QWidget, name: str) -> None:
+        case = self.session.require_case()
+        if path := ask_save_path(view.window(), "Save as a picture", name, {"PNG picture": ".png"}):
             case.refuse_evidence(path)
-            if not views[name].grab().save(str(path)):
+            if not view.grab().save(str(path)):
                 raise Problem(f"The picture could not be written to {path}.")
 
     def compare(self) -> None:
-        rows = [row for row in self.workspace.triage.selected() if row.judged]
+        rows = self._selected_judged()
         if len(rows) != 2:
             raise Problem("Select two analysed files to compare: Ctrl-click the second.")
-        self._show(Comparison(self._window, [(row, self.session.record(row)) for row in rows]))
+        self._show_figure(Comparison(self._window, [(file, self.session.record(file)) for file in rows]))
 
     def mean_spectrum(self) -> None:
-        rows = [row for row in self.workspace.triage.selected() if row.judged]
+        rows = self._selected_judged()
         if len(rows) < 2:
             raise Problem("Select two or more analysed files for a mean spectrum.")
-        self._show(MeanSpectrum(self._window, rows))
+        self._show_figure(MeanSpectrum(self._window, rows))
 
     def manage_models(self) -> None:
         self._show(ModelManager(self._window, self.models_changed, self._window.open_paths))
@@ -122,10 +127,18 @@ class Commands:
             entry.setChecked(engine in running)
             entry.setEnabled(running != {engine})
 
+    def _selected_judged(self) -> list[Row]:
+        return [file for file in self.workspace.triage.selected() if file.judged]
+
     def _use_engines(self, engines: set[str]) -> None:
         self.workspace.save_note()
         preferences().setValue("engines", ",".join(engines))
         self.session.use(engines)
+
+    def _show_figure(self, dialog: Comparison | MeanSpectrum) -> None:
+        save = button("Save as picture…", partial(self.save_picture, dialog.figure, dialog.windowTitle().lower()))
+        column(dialog.figure, row(None, save), parent=dialog, grow=dialog.figure)
+        self._show(dialog)
 
     def _show(self, dialog: QDialog) -> None:
         dialog.finished.connect(dialog.deleteLater)

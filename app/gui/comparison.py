@@ -31,28 +31,34 @@ class Comparison(QDialog):
         self.finished.connect(self._background.close)
         self.images = [ImageView(self._background) for _ in files]
         self.spectra = [SpectrumView(self._background, profiles=False) for _ in files]
-        layout = QGridLayout(self)
+        self.figure = QWidget()
+        layout = QGridLayout(self.figure)
         for side, (row, stored) in enumerate(files):
             record = stored or Record(path="")
             layout.addWidget(self.images[side], 0, side)
-            layout.addWidget(self.spectra[side], 1, side)
-            self.images[side].title.setText(f"{wording.outcome_label(row.outcome)} · {row.name}")
+            layout.addWidget(self.spectra[side], 0, 2 + side)
+            self.images[side].title.setText(row.name)
             self.images[side].region.hide()
+            self.images[side].landmarks.setChecked(False)
             loading = partial(load_shown, row, record.shown_seconds)
             self._background.run(f"side {side}", loading, partial(self._show, side, record), self.images[side].clear)
-        layout.setRowStretch(0, 2)
-        layout.setRowStretch(1, 3)
+        for position in range(4):
+            layout.setColumnStretch(position, 1)
         self.images[0].canvas.link(self.images[1].canvas)
         self.spectra[0].canvas.link(self.spectra[1].canvas)
         for one, other in (self.spectra, self.spectra[::-1]):
             one.channel.currentIndexChanged.connect(other.channel.setCurrentIndex)
             one.residual.toggled.connect(other.residual.setChecked)
             one.contrast.valueChanged.connect(other.contrast.setValue)
-        self.resize(min(1000, parent.width()), parent.height() - 30)
+        self.resize(parent.width() - 20, parent.width() // 4 + 200)
 
     def _show(self, side: int, record: Record, shown: Shown) -> None:
         self.images[side].show_picture(shown.preview, shown.overview, record)
-        self.spectra[side].show_source("Whole picture", shown.power, record.spectrum.peaks if record.spectrum else None)
+        self.spectra[side].show_source(
+            wording.outcome_label(record.verdict or "waiting"),
+            shown.power,
+            record.spectrum.peaks if record.spectrum else None,
+        )
 
 
 class MeanSpectrum(QDialog):
@@ -72,7 +78,8 @@ class MeanSpectrum(QDialog):
             f"{len(self._rows):,} of {len(rows):,} selected files; those under {TILE} px, moved or changed are left out. "
             "Scenes average away and what the files share remains: a generator's fingerprint, a camera's, or JPEG's grid."
         )
-        column(label(text), self.spectrum, parent=self, grow=self.spectrum)
+        self.figure = QWidget()
+        column(label(text), self.spectrum, parent=self.figure, grow=self.spectrum)
         self.resize(640, min(820, parent.height() - 30))
 
     def _mean(self, channel: str, residual: bool) -> Power:

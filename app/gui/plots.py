@@ -5,6 +5,7 @@ import pyqtgraph as pg
 from PIL import Image
 from PySide6.QtCore import QEvent, QPointF, QRectF
 from PySide6.QtGui import QGuiApplication, QImage, QMouseEvent, QPixmap
+from PySide6.QtWidgets import QSizePolicy
 
 pg.setConfigOptions(imageAxisOrder="row-major", antialias=True)
 
@@ -53,6 +54,7 @@ class Canvas(Plot):
     def __init__(self, name: str, view: pg.ViewBox | None = None, axes: bool = False) -> None:
         super().__init__(name, view=view, pannable=True)
         self.box = self.plotItem.getViewBox()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.box.setAspectLocked()
         self.box.invertY()
         self.box.disableAutoRange()

@@ -21,6 +21,8 @@ def _verdict_text(row: Row) -> str:
     symbol = wording.OUTCOMES[row.outcome][0]
     if row.integrity != "ok":
         return f"≠ {row.integrity}"
+    if row.outcome == "likely_generated" and (row.score or 0) < 0.5:
+        return f"{symbol}  declared"
     cause = row.error and row.error.removeprefix("The file ").removeprefix("is ")
     return f"{symbol}  {cause or wording.score_text(row.score)}{' …' * row.preliminary}"
 

@@ -99,19 +99,16 @@ def test_trained_detector_finds_the_artifact_in_another_photo(data, tmp_path):
     assert real.verdict != fake.verdict == "likely_generated"
 
 
-def test_the_papers_network_trains_from_its_starting_weights(tmp_path):
+def test_the_paper_preset_runs_from_its_starting_weights(tmp_path):
     import safetensors.torch
     import torchvision
 
-    design = NetworkDesign("resnet34", "spectrum")
     DOWNLOADS["resnet34"].target.unlink(missing_ok=True)
     save_all(tmp_path / "real", crops(5, 256))
     save_all(tmp_path / "fake", map(checkered, crops(5, 256)))
-    arguments = (
-        list_data(tmp_path),
-        replace(TINY, network=design, steps=1, simulation=None),
-        Run(tmp_path / "m.safetensors", ""),
-    )
+    paper = preset("paper", ["transposed"])
+    recipe = replace(paper, steps=1, simulation=replace(paper.simulation, steps=1, patches=1), density=5)
+    arguments = list_data(tmp_path), recipe, Run(tmp_path / "m.safetensors", "")
     with pytest.raises(Problem, match="models download resnet34"):
         finish(train_spectrum(*arguments))
     start = torchvision.models.resnet34().state_dict()

@@ -7,47 +7,36 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-import matplotlib
 from reportlab import platypus
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
-from reportlab.pdfbase import cidfonts, pdfmetrics, ttfonts
 from reportlab.pdfgen.canvas import Canvas
 
 from app.casework.reports.document import Block, Picture, Table
 from app.casework.reports.figures import FIGURE_INCHES
+from app.casework.reports.fonts import BOLD, REGULAR, font_of
 
 _MARGIN = 48
 _WIDTH = A4[0] - 2 * _MARGIN - 12
 # ReportLab measures a table again for each page it splits over, so long ones are cut first.
 _TABLE_ROWS = 100
-_FONTS = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
-_REGULAR = ttfonts.TTFont("Regular", _FONTS / "DejaVuSans.ttf")
-# PDF readers bring these fonts themselves. Each comes with the encoding that tells which characters it has.
-_ASIAN_FONTS = {"STSong-Light": "gbk", "HeiseiMin-W3": "shift_jis", "HYSMyeongJo-Medium": "euc_kr"}
-for font in (
-    _REGULAR,
-    ttfonts.TTFont("Bold", _FONTS / "DejaVuSans-Bold.ttf"),
-    *map(cidfonts.UnicodeCIDFont, _ASIAN_FONTS),
-):
-    pdfmetrics.registerFont(font)
 
 
 def _style(name: str, font: str, size: float, **options: Any) -> ParagraphStyle:
-    return ParagraphStyle(name, fontName=font, fontSize=size, leading=1.3 * size, bulletFontName="Regular", **options)
+    return ParagraphStyle(name, fontName=font, fontSize=size, leading=1.3 * size, bulletFontName=REGULAR, **options)
 
 
 _STYLES = {
     style.name: style
     for style in (
-        _style("title", "Bold", 18, spaceAfter=10),
-        _style("heading", "Bold", 12, spaceBefore=12, spaceAfter=4),
-        _style("item", "Bold", 12, spaceAfter=6),
-        _style("verdict", "Bold", 14, spaceAfter=3),
-        _style("body", "Regular", 9, spaceAfter=5),
-        _style("bullet", "Regular", 8.5, spaceAfter=2, leftIndent=10),
-        _style("cell", "Regular", 7),
-        _style("label", "Bold", 7),
+        _style("title", BOLD, 18, spaceAfter=10),
+        _style("heading", BOLD, 12, spaceBefore=12, spaceAfter=4),
+        _style("item", BOLD, 12, spaceAfter=6),
+        _style("verdict", BOLD, 14, spaceAfter=3),
+        _style("body", REGULAR, 9, spaceAfter=5),
+        _style("bullet", REGULAR, 8.5, spaceAfter=2, leftIndent=10),
+        _style("cell", REGULAR, 7.5),
+        _style("label", BOLD, 7),
     )
 }
 _RULED = platypus.TableStyle(
@@ -61,7 +50,7 @@ _RULED = platypus.TableStyle(
 
 def write_pdf(blocks: list[Block], path: Path, title: str) -> None:
     def number_page(canvas: Canvas, _: object) -> None:
-        canvas.setFont("Regular", 7)
+        canvas.setFont(REGULAR, 7)
         canvas.drawRightString(A4[0] - _MARGIN, _MARGIN / 2, f"GANscope report · page {canvas.getPageNumber()}")
 
     margins: dict[str, Any] = dict.fromkeys(("leftMargin", "rightMargin", "topMargin", "bottomMargin"), _MARGIN)
@@ -90,17 +79,15 @@ def _flowables(block: Block) -> Iterator[platypus.Flowable]:
 
 
 def _paragraph(text: str, style: str) -> platypus.Paragraph:
+    markup = "<br/>".join(map(_markup, text.strip().split("\n")))
+    return platypus.Paragraph(markup, _STYLES[style], "•" if style == "bullet" else None)
+
+
+def _markup(line: str) -> str:
     """A paragraph reads markup, so the text is escaped. A character that no font has is spelt as its code point."""
-    markup = []
-    for font, run in groupby(text.strip(), _font_of):
+    parts = []
+    for font, run in groupby(line, font_of):
         part = "".join(run)
-        safe = escape(part if font else part.encode("unicode_escape").decode(), quote=False).replace("\n", "<br/>")
-        markup.append(f'<font name="{font}">{safe}</font>' if font in _ASIAN_FONTS else safe)
-    return platypus.Paragraph("".join(markup), _STYLES[style], "•" if style == "bullet" else None)
-
-
-def _font_of(character: str) -> str | None:
-    if character == "\n" or (character.isprintable() and ord(character) in _REGULAR.face.charToGlyph):
-        return "Regular"
-    fonts = (font for font, encoding in _ASIAN_FONTS.items() if character.encode(encoding, "ignore"))
-    return next(fonts, None) if character.isprintable() else None
+        safe = escape(part if font else part.encode("unicode_escape").decode(), quote=False)
+        parts.append(safe if font in (REGULAR, None) else f'<font name="{font}">{safe}</font>')
+    return "".join(parts)
