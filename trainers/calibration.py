@@ -1,6 +1,7 @@
 """From logits on held-back images to likelihood ratios and thresholds."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
@@ -10,37 +11,43 @@ from engines.model_file import Rule
 from engines.record import REGIMES, EngineName, ErrorRates, Regime
 from trainers.held_back import HeldBack
 
-# Half the promised 1%, which leaves room for sources unlike any that was held back.
-FALSE_ALARMS = 0.005
+
+class _Caution(NamedTuple):
+    false_alarms: float
+    least_odds: float
+
+
+# Far under the promised 1%, which leaves room for sources unlike any that was held back.
+_USUAL = _Caution(false_alarms=0.003, least_odds=9)
+# One folder is too small for a finer share, and odds against simulated fakes, many of them too faint to find,
+# understate the odds against real ones.
+_SIMULATED = _Caution(false_alarms=0.005, least_odds=1)
 _FALSE_ALARMS_IN_A_GROUP = 0.025
-_CLEARED_FAKES: dict[Regime, float] = {"intact": 0.04, "compressed": 0.07, "small": 0.07}
-# However clean the held-back images look, an accusation needs odds of nine to one.
-_LEAST_TO_ACCUSE = math.log(9)
+_CLEARED_FAKES, _MOST_ODDS_TO_CLEAR = 0.025, 1 / 4
 _LEAST_ROWS = 40
 _RIDGE = 1e-3
 
 
 def calibrate(logits: dict[EngineName, np.ndarray], rows: HeldBack, simulated: bool = False) -> list[Rule]:
     """One rule a regime. Both classes weigh the same in each, so the regime itself is never evidence."""
-    # Odds against simulated fakes, many made too faint to find, understate the odds against real ones.
-    least = 0.0 if simulated else _LEAST_TO_ACCUSE
+    caution = _SIMULATED if simulated else _USUAL
     rules = []
     for number, regime in enumerate(REGIMES):
         chosen = _if_enough(rows.regime == number, rows.fake)
         rules.append(
-            _fit_rule(regime, {name: values[chosen] for name, values in logits.items()}, rows.rows(chosen), least)
+            _fit_rule(regime, {name: values[chosen] for name, values in logits.items()}, rows.rows(chosen), caution)
         )
     return rules
 
 
-def _fit_rule(regime: Regime, logits: dict[EngineName, np.ndarray], rows: HeldBack, least: float) -> Rule:
+def _fit_rule(regime: Regime, logits: dict[EngineName, np.ndarray], rows: HeldBack, caution: _Caution) -> Rule:
     evidence = np.column_stack(list(logits.values())).astype(float)
     unseen = _if_enough(rows.unseen_source, rows.fake)
     weights, bias = _logistic(evidence[unseen], rows.fake[unseen])
     ratios = evidence @ weights + bias
     real, fake = ratios[~rows.fake], ratios[rows.fake]
-    accuse_from = max(least, _accusing_threshold(real, rows.rows(~rows.fake))) + 1e-3
-    clear_below = min(0.0, float(np.quantile(fake, _CLEARED_FAKES[regime], method="lower")))
+    accuse_from = _accusing_threshold(real, rows.rows(~rows.fake), caution)
+    clear_below = min(math.log(_MOST_ODDS_TO_CLEAR), float(np.quantile(fake, _CLEARED_FAKES, method="lower")))
     rates = count_errors(
         real, fake, accuse_from, clear_below, "held-back training images, on which the threshold was also set"
     )
@@ -60,12 +67,12 @@ def count_errors(
     )
 
 
-def _accusing_threshold(ratios: np.ndarray, real: HeldBack) -> float:
+def _accusing_threshold(ratios: np.ndarray, real: HeldBack, caution: _Caution) -> float:
     """High enough for all real images together, and for each source and each edit on its own."""
     groups = [ratios[column == value] for column in (real.source, real.variant) for value in np.unique(column)]
     bounds = [np.quantile(group, 1 - _FALSE_ALARMS_IN_A_GROUP) for group in groups if len(group) >= 2 * _LEAST_ROWS]
-    overall = np.quantile(ratios, 1 - FALSE_ALARMS, method="higher")
-    return float(max([overall, *bounds]))
+    overall = np.quantile(ratios, 1 - caution.false_alarms, method="higher")
+    return float(max(math.log(caution.least_odds), overall, *bounds)) + 1e-3
 
 
 def _logistic(evidence: np.ndarray, fake: np.ndarray) -> tuple[np.ndarray, float]:

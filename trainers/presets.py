@@ -32,6 +32,7 @@ class Simulation:
     upsamplers: tuple[Upsampler, ...] = UPSAMPLERS
     snapshots: int = 4
     paper: bool = False
+    faint: bool = False
 
     def designs(self) -> list[SimulatorDesign]:
         if self.paper:
@@ -74,15 +75,20 @@ class Recipe:
 _PAPER_EPOCH = 1000
 PRESETS = {
     "quick": Recipe(
-        NetworkDesign(), 2400, Simulation(8, 400, 5000, ("transposed", "nearest")), density=300, most_photos=500
+        NetworkDesign(),
+        1200,
+        Simulation(8, 400, 5000, ("transposed", "nearest"), faint=True),
+        density=300,
+        most_photos=500,
     ),
-    "thorough": Recipe(NetworkDesign(), 30_000, Simulation(count=21, steps=2000, patches=40_000), density=600),
+    "thorough": Recipe(
+        NetworkDesign(), 30_000, Simulation(count=21, steps=2000, patches=40_000, faint=True), density=600
+    ),
     # The paper's 200 epochs of AutoGAN and 10 of the classifier, for its categories of about 1,000 photos.
     "paper": Recipe(
         NetworkDesign("resnet34", "spectrum"),
         10 * 2 * _PAPER_EPOCH // 16,
         Simulation(2, 200 * _PAPER_EPOCH, 4 * _PAPER_EPOCH, ("transposed", "nearest"), snapshots=1, paper=True),
-        edits=False,
     ),
 }
 

@@ -110,7 +110,15 @@ def simulate(generator: Generator, pixels: np.ndarray, strength: np.ndarray | fl
     return to_pixels(torch.lerp(photos, redrawn, torch.tensor(strength, dtype=torch.float32).view(-1, 1, 1, 1)))
 
 
-def random_strengths(count: int, random: np.random.Generator) -> np.ndarray:
+def random_strengths(plan: Simulation, count: int, random: np.random.Generator) -> np.ndarray:
+    """A detector that sees no real generator must learn the faintest traces from these, so `faint` goes lower.
+
+    It also takes half of them away from the reconstruction, which sharpens: otherwise blur would give a fake away.
+    """
+    if plan.paper:
+        return np.ones(count)
+    if plan.faint:
+        return np.exp(random.uniform(np.log(0.08), 0, count)) * random.choice([-1, 1], count)
     return np.minimum(1, np.exp(random.uniform(np.log(0.25), np.log(1.3), count)))
 
 
@@ -125,7 +133,7 @@ def simulate_bank(
     for number, done in enumerate(range(0, plan.patches, batch)):
         random = step_random(seed, number)
         photos = np.stack([bank[index] for index in random.choice(reals, batch)])
-        strength = 1.0 if plan.paper else random_strengths(batch, random)
+        strength = random_strengths(plan, batch, random)
         for offset, patch in enumerate(simulate(generators[number % len(generators)], photos, strength)):
             saved = np.asarray(with_history(Image.fromarray(patch), random)) if jpeg else patch
             simulated.add(done + offset, saved, fake=True)

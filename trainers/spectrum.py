@@ -47,13 +47,13 @@ def train_spectrum(samples: list[Sample], recipe: Recipe, run: Run) -> Work[Mode
     simulated_only = not any(sample.fake for sample in samples)
 
     def counterparts(sample: Sample, image: Image.Image) -> Iterator[Image.Image]:
-        if simulated_only:
+        if plan and simulated_only:
             random = sample.random(run.seed)
             photo = np.asarray(
                 image.crop((0, 0, min(image.width, _SIMULATED_SIDE), min(image.height, _SIMULATED_SIDE)))
             )
             for index in random.permutation(len(generators))[:2]:
-                strength = 1.0 if paper else random_strengths(1, random)
+                strength = random_strengths(plan, 1, random)
                 yield Image.fromarray(simulate(generators[index], photo[None], strength)[0])
 
     detector = SpectrumDetector(network, recipe.network, device)
