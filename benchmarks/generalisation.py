@@ -18,7 +18,7 @@ from engines.spectrum.design import NetworkDesign
 from engines.spectrum.detector import SpectrumDetector
 from trainers import metrics
 from trainers.backbone import fit_head
-from trainers.backbone_views import extract_views
+from trainers.backbone_views import extract_artworks, extract_views
 from trainers.conditions import CORPUS_CONDITIONS
 from trainers.dataset import Sample, by_source, list_data, split
 from trainers.presets import Recipe
@@ -58,9 +58,8 @@ def _tests(corpus: Path) -> list[Sample]:
 
 def unseen_families(corpus: Path) -> None:
     training, tests, backbone = _shipped_training(corpus), _tests(corpus), _RememberingBackbone()
-    views = finish(
-        extract_views(Run(corpus / "models" / "backbone.safetensors", "").checkpoints(training), backbone, training, 0)
-    )
+    folder = Run(corpus / "models" / "backbone.safetensors", "").checkpoints(training)
+    views, artworks = (finish(extract(folder, backbone, training, 0)) for extract in (extract_views, extract_artworks))
     rules = {
         rule.regime: rule
         for rule in models_in_use()["fusion"].card.calibration
@@ -72,7 +71,7 @@ def unseen_families(corpus: Path) -> None:
         kept = [sample for sample in training if not (sample.fake and sample.source in left_out)]
         rows = np.isin(views["key"], [sample.key for sample in kept])
         head = BackboneDetector(
-            backbone, finish(fit_head({name: column[rows] for name, column in views.items()}, 0)), CPU
+            backbone, finish(fit_head({name: column[rows] for name, column in views.items()}, artworks, 0)), CPU
         )
         spectrum = fitted(_fewer(kept), Recipe(NetworkDesign(), 700, density=25))
         cells, sources = [family], families(corpus, "test")[family]

@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 from sklearn.cluster import MiniBatchKMeans
+from sklearn.linear_model import LogisticRegression
 from torch import nn
 
 from engines.backbone.detector import BackboneDetector, standardise
@@ -10,7 +11,7 @@ from engines.backbone.features import BACKBONE, BLOCKS, CONTENT, CROP, FIRST_REA
 from engines.devices import choose_device
 from engines.model_file import Arrays, Model, prefixed
 from engines.problems import Problem
-from trainers.backbone_views import extract_views
+from trainers.backbone_views import extract_artworks, extract_views
 from trainers.batches import balancing_weights
 from trainers.calibration import calibrate
 from trainers.dataset import Sample, split
@@ -19,6 +20,7 @@ from trainers.progress import Progress, Work, as_part
 from trainers.run import Run
 
 _SUBJECTS = 24
+_PHOTOS_TAKEN_FOR_ART = 0.04
 _EPOCHS, _BATCH, _LEAST_STEPS = 12, 256, 100
 
 
@@ -26,15 +28,17 @@ def train_backbone(samples: list[Sample], run: Run) -> Work[Model]:
     device = choose_device(run.device)
     backbone = Backbone(device)
     training, held_back = split(samples, run.hold_out)
-    views = yield from as_part(extract_views(run.checkpoints(training), backbone, training, run.seed), 0, 0.65)
-    head = yield from as_part(fit_head(views, run.seed), 0.65, 0.7)
+    folder = run.checkpoints(training)
+    views = yield from as_part(extract_views(folder, backbone, training, run.seed), 0, 0.6)
+    artworks = yield from as_part(extract_artworks(folder, backbone, training, run.seed), 0.6, 0.67)
+    head = yield from as_part(fit_head(views, artworks, run.seed), 0.67, 0.7)
     scores = yield from as_part(score_held_back(BackboneDetector(backbone, head, device), held_back), 0.7, 1)
     card = run.card("backbone", samples, calibrate({"backbone": scores.logit}, scores))
     card.preprocessing = {"backbone": BACKBONE, "crop": CROP, "blocks": f"{FIRST_READ_BLOCK + 1} to {BLOCKS}"}
     return run.save(card, prefixed("head.", head) | scores.arrays())
 
 
-def fit_head(views: Arrays, seed: int) -> Work[Arrays]:
+def fit_head(views: Arrays, artworks: Arrays, seed: int) -> Work[Arrays]:
     """Linear, because a hidden layer learns the training sources and does worse on others."""
     fake = views["fake"]
     if fake.all() or not fake.any():
@@ -62,4 +66,14 @@ def fit_head(views: Arrays, seed: int) -> Work[Arrays]:
         schedule.step()
         yield Progress("Fitting the head", step + 1, steps, {"head": loss.item()})
     tensors = {"mean": mean, "deviation": deviation, "weights": head.weight[0], "bias": head.bias}
-    return {name: np.array(tensor.detach().numpy()) for name, tensor in tensors.items()}
+    redrawn = standardise(torch.from_numpy(artworks["features"]), mean, deviation)
+    probe = _fit_artwork_probe(features[:, CONTENT].numpy()[~fake], redrawn[:, CONTENT].numpy())
+    return {name: np.array(tensor.detach().numpy()) for name, tensor in tensors.items()} | probe
+
+
+def _fit_artwork_probe(photos: np.ndarray, artworks: np.ndarray) -> Arrays:
+    """Held to little more than the difference of the means, so that it carries over to real paintings."""
+    probe = LogisticRegression(C=1e-4, class_weight="balanced")
+    direction = probe.fit(np.vstack([photos, artworks]), [0] * len(photos) + [1] * len(artworks)).coef_[0]
+    limit = np.quantile(photos @ direction, 1 - _PHOTOS_TAKEN_FOR_ART)
+    return {"artwork": direction.astype(np.float32), "artwork_from": np.array(limit, np.float32)}

@@ -15,7 +15,8 @@ from engines.media.evidence import load_picture
 from engines.media.picture import Picture, scaled
 from engines.model_file import Arrays
 from engines.problems import Problem
-from trainers.conditions import randomly_compressed, shrunk
+from trainers.artwork import random_artwork
+from trainers.conditions import Change, randomly_compressed, shrunk
 from trainers.dataset import Sample, by_source
 from trainers.edits import randomly_edited
 from trainers.progress import Work, as_part, map_in_threads
@@ -23,6 +24,7 @@ from trainers.progress import Work, as_part, map_in_threads
 _DENSITY = 32
 _MOST_VIEWS = 5
 _MOST_EDITED = 250
+_MOST_REDRAWN = 50
 _CHUNK = 500
 
 
@@ -37,14 +39,27 @@ def extract_views(folder: Path, backbone: Backbone, samples: list[Sample], seed:
         views |= {sample: range(len(range(index, wanted, len(group)))) for index, sample in enumerate(group[:wanted])}
     reals = [sample for group in by_source(views) for sample in group[:_MOST_EDITED] if not sample.fake]
     edited = dict.fromkeys(reals, range(_MOST_VIEWS, _MOST_VIEWS + 1))
-    chunks = yield from as_part(_extract(folder / "views", backbone, views, seed), 0, 0.85)
-    chunks += yield from as_part(_extract(folder / "edited", backbone, edited, seed), 0.85, 1)
+    chunks = yield from as_part(_extract(folder / "views", backbone, views, _random_view, seed), 0, 0.85)
+    chunks += yield from as_part(_extract(folder / "edited", backbone, edited, _edited_view, seed), 0.85, 1)
+    return _joined(chunks)
+
+
+def extract_artworks(folder: Path, backbone: Backbone, samples: list[Sample], seed: int) -> Work[Arrays]:
+    """The same arrays, of real photos redrawn as artworks."""
+    reals = [sample for group in by_source(samples) for sample in group[:_MOST_REDRAWN] if not sample.fake]
+    views = dict.fromkeys(reals, range(_MOST_VIEWS + 1, _MOST_VIEWS + 2))
+    return _joined((yield from _extract(folder / "artworks", backbone, views, _artwork_view, seed)))
+
+
+def _joined(chunks: list[Arrays]) -> Arrays:
     if not chunks:
         raise Problem(f"No image is usable: each needs sides of {MIN_SIDE} px.")
     return {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
 
 
-def _extract(stem: Path, backbone: Backbone, views: dict[Sample, range], seed: int) -> Work[list[Arrays]]:
+def _extract(
+    stem: Path, backbone: Backbone, views: dict[Sample, range], change: Change, seed: int
+) -> Work[list[Arrays]]:
     def extract(sample: Sample) -> list[tuple[np.ndarray, bool, int, int]]:
         try:
             image = load_picture(sample.path).image
@@ -52,7 +67,7 @@ def _extract(stem: Path, backbone: Backbone, views: dict[Sample, range], seed: i
             return []
         rows = []
         for number in views[sample] if min(image.size) >= MIN_SIDE else ():
-            picture = Picture(_random_view(image, sample.random(seed, number), edit=number >= _MOST_VIEWS))
+            picture = Picture(change(image, sample.random(seed, number)))
             features = backbone.features(backbone_view(picture)).half().cpu().numpy()
             grid_visible = Picture(picture.small).quality.compression != "none"
             rows.append((features, sample.fake, 2 * grid_visible + (min(image.size) > 320), sample.key))
@@ -78,7 +93,16 @@ def _extract(stem: Path, backbone: Backbone, views: dict[Sample, range], seed: i
     return chunks
 
 
-def _random_view(image: Image.Image, random: np.random.Generator, edit: bool) -> Image.Image:
+def _artwork_view(image: Image.Image, random: np.random.Generator) -> Image.Image:
+    artwork = random_artwork(image, random)
+    return randomly_compressed(artwork, random) if random.random() < 0.7 else artwork
+
+
+def _edited_view(image: Image.Image, random: np.random.Generator) -> Image.Image:
+    return _random_view(image, random, edit=True)
+
+
+def _random_view(image: Image.Image, random: np.random.Generator, edit: bool = False) -> Image.Image:
     image = scaled(image, min(1.0, 1024 / min(image.size)))
     if random.random() < 0.35:
         # Framing differs by source, so it must not be what the head learns.

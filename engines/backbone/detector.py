@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from engines.backbone.features import Backbone, backbone_view
+from engines.backbone.features import CONTENT, Backbone, backbone_view
 from engines.devices import to_device
 from engines.finding import MIN_SIDE, Finding, too_flat, too_small
 from engines.media.picture import Picture
@@ -26,6 +26,7 @@ class BackboneDetector:
             to_device(head[name], device) for name in ("mean", "deviation", "weights")
         )
         self._bias = float(np.squeeze(head["bias"]))
+        self._artwork, self._artwork_from = to_device(head["artwork"], device), float(head["artwork_from"])
 
     @classmethod
     def load(cls, model: Model, device: torch.device) -> "BackboneDetector":
@@ -41,6 +42,8 @@ class BackboneDetector:
         if _flat_share(view) > _MOST_FLAT:
             return Finding(None, "The picture looks drawn or mostly blank, and this engine knows only photos.")
         features = standardise(self._backbone.features(view), self._mean, self._deviation)
+        if float(features[CONTENT] @ self._artwork) > self._artwork_from:
+            return Finding(None, "The picture looks painted or drawn, and this engine knows only photos.")
         # A linear head grows surer the further a picture lies from its training, just where it knows least.
         strangeness = max(1.0, float(features.square().mean()))
         logit = (float(features @ self._weights) + self._bias) / strangeness

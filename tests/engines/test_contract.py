@@ -20,6 +20,7 @@ from engines.problems import Problem
 from engines.record import ENGINES, REGIMES
 from engines.settings import Settings
 from tests.pictures import PHOTOS, encoded, noise, photo, portrait
+from trainers.artwork import random_artwork
 from trainers.trials import CHANGES
 
 GPUS = [
@@ -74,6 +75,13 @@ def test_a_drawing_is_not_accused(analyse, format):
     for x, y, *colour in random.integers(0, 256, (12, 5)).tolist():
         ImageDraw.Draw(drawing).circle((x + 70, y + 70), 40, tuple(colour), "black", 3)
     record = analyse(encoded(drawing.resize((300, 300)), format))
+    assert record.verdict != "likely_generated"
+    assert record.engines[2].score is None
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_an_artwork_is_not_accused(analyse, seed):
+    record = analyse(encoded(random_artwork(photo(PHOTOS[seed % 4]), np.random.default_rng(seed)), "JPEG", quality=85))
     assert record.verdict != "likely_generated"
     assert record.engines[2].score is None
 
