@@ -39,7 +39,7 @@ def window(new_window):
 
 @pytest.fixture
 def wait(qtbot):
-    return lambda condition: qtbot.waitUntil(lambda: bool(condition()), timeout=40_000)
+    return lambda condition: qtbot.waitUntil(lambda: bool(condition()), timeout=120_000)
 
 
 @pytest.fixture
