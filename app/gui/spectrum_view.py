@@ -16,7 +16,7 @@ from engines.spectrum.display import CHANNELS, TICKS, Power, marks
 
 # Given a channel and whether to use the residual.
 PowerSource = Callable[[str, bool], Power]
-_KEY = "○ up-sampling (1/4, 3/4, edges)   □ JPEG's grid   bright: a peak, in dB"
+_KEY = "○ up-sampling   □ JPEG's grid   +n: a peak, in dB"
 
 
 class SpectrumView(QWidget):
