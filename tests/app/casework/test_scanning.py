@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -124,7 +125,11 @@ def test_twenty_kills_lose_nothing_and_the_result_equals_an_unbroken_scan(tmp_pa
 def test_interrupted_scan_leaves_its_results_and_no_worker(tmp_path, ending):
     folder, path = save_all(tmp_path / "many", crops(300)), tmp_path / "i.ganscope"
     command = [*COMMAND, "scan", folder, "--case", path, "--format", "jsonl"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    # A shell's background job inherits an ignored SIGINT, and the tests may be one.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, preexec_fn=heed
+    ) as process:
         process.stdout.readline()
         workers = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(ending)
