@@ -49,10 +49,8 @@ def large_folder(corpus: Path) -> None:
                 for place, index in enumerate(random.permutation(len(strips)))
             )
             (photos / f"{number}.jpg").write_bytes(content[:start] + body[:-2] + b"\xff\xd9")
-        seconds, megabytes = measured_run("train", "simulator", photos, "--out", Path(name) / "quick.safetensors")
-    print_table(
-        "`quick` on 5,000 12-megapixel photos", ("Minutes", "Peak MB"), [(f"{seconds / 60:.1f}", f"{megabytes:.0f}")]
-    )
+        _, megabytes = measured_run("train", "simulator", photos, "--out", Path(name) / "quick.safetensors")
+    print_table("`quick` on 5,000 12-megapixel photos", ("Peak MB",), [(f"{megabytes:.0f}",)])
 
 
 if __name__ == "__main__":

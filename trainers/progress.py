@@ -1,11 +1,11 @@
 """The events that long work yields, which a progress bar and a wizard page both consume."""
 
 from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed
 
 Result = TypeVar("Result")
 Item = TypeVar("Item")
@@ -52,7 +52,12 @@ def map_in_threads(
 ) -> Work[list[Result]]:
     """Decoding and torch release the interpreter lock, so threads fill the cores."""
     results = []
-    for result in Parallel(threads, backend="threading", return_as="generator")(map(delayed(function), items)):
-        results.append(result)
-        yield Progress(stage, len(results), len(items))
+    executor = ThreadPoolExecutor(threads)
+    try:
+        for result in executor.map(function, items):
+            results.append(result)
+            yield Progress(stage, len(results), len(items))
+    finally:
+        # Work that was stopped must not go on writing behind the run that resumes it.
+        executor.shutdown(cancel_futures=True)
     return results

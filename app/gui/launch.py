@@ -27,7 +27,8 @@ def launch(paths: list[str]) -> int:
     application = start_application()
     window = MainWindow()
     sys.excepthook = lambda _, error, __: window.banner.warn(explain(error))
-    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, lambda *_: QTimer.singleShot(0, window.close))
     window.show()
     window.after_first_paint(lambda: window.open_paths(paths))
     return application.exec()
