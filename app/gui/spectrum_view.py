@@ -117,7 +117,7 @@ class SpectrumView(QWidget):
         for old in self.labels.childItems():
             self.canvas.scene().removeItem(old)
         shown = [mark for mark in marks(peaks) if mark.prominence_db is not None or mark.kind == "quarter"]
-        pens = {"peak": pg.mkPen(MARK, width=1.6), "none": pg.mkPen(255, 255, 255, 70), "grid": pg.mkPen(FAINT)}
+        pens = {"peak": pg.mkPen(MARK, width=1.6), "none": pg.mkPen(255, 255, 255, 130), "grid": pg.mkPen(FAINT)}
         self.rings.setData(
             [mark.x for mark in shown],
             [mark.y for mark in shown],
