@@ -1,6 +1,7 @@
 """Frozen features of many random views of the training images."""
 
 import math
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -37,8 +38,7 @@ def extract_views(folder: Path, backbone: Backbone, samples: list[Sample], seed:
     for group in by_source(samples):
         wanted = min(round(_DENSITY * math.sqrt(len(group))), _MOST_VIEWS * len(group))
         views |= {sample: range(len(range(index, wanted, len(group)))) for index, sample in enumerate(group[:wanted])}
-    reals = [sample for group in by_source(views) for sample in group[:_MOST_EDITED] if not sample.fake]
-    edited = dict.fromkeys(reals, range(_MOST_VIEWS, _MOST_VIEWS + 1))
+    edited = _one_more_view_of_reals(views, _MOST_EDITED, _MOST_VIEWS)
     chunks = yield from as_part(_extract(folder / "views", backbone, views, _random_view, seed), 0, 0.85)
     chunks += yield from as_part(_extract(folder / "edited", backbone, edited, _edited_view, seed), 0.85, 1)
     return _joined(chunks)
@@ -46,9 +46,13 @@ def extract_views(folder: Path, backbone: Backbone, samples: list[Sample], seed:
 
 def extract_artworks(folder: Path, backbone: Backbone, samples: list[Sample], seed: int) -> Work[Arrays]:
     """The same arrays, of real photos redrawn as artworks."""
-    reals = [sample for group in by_source(samples) for sample in group[:_MOST_REDRAWN] if not sample.fake]
-    views = dict.fromkeys(reals, range(_MOST_VIEWS + 1, _MOST_VIEWS + 2))
+    views = _one_more_view_of_reals(samples, _MOST_REDRAWN, _MOST_VIEWS + 1)
     return _joined((yield from _extract(folder / "artworks", backbone, views, _artwork_view, seed)))
+
+
+def _one_more_view_of_reals(samples: Iterable[Sample], most: int, number: int) -> dict[Sample, range]:
+    """For up to `most` real photos a source. The view's `number` seeds it apart from the photo's other views."""
+    return {one: range(number, number + 1) for group in by_source(samples) for one in group[:most] if not one.fake}
 
 
 def _joined(chunks: list[Arrays]) -> Arrays:

@@ -32,7 +32,7 @@ class FaceSearch:
             if found and found[0][2] - found[0][0] >= _CLOSE_UP * max(width, height) * _fill(width, height):
                 return found
         # Halving is many times faster than resampling, and a 12-megapixel photo needs just that.
-        factor = int(np.ceil(np.sqrt(width * height / MOST_SEARCHED_PIXELS)))
+        factor = _reduction(picture)
         return self._detect(picture.image.reduce(factor) if factor > 1 else picture.image, width, 0)
 
     def _detect(self, image: Image.Image, full_width: int, margin: int) -> list[Box]:
@@ -46,7 +46,11 @@ class FaceSearch:
 
 def smallest_face(picture: Picture) -> int:
     """The width in pixels below which faces go unseen."""
-    return _WINDOW * int(np.ceil(np.sqrt(picture.image.width * picture.image.height / MOST_SEARCHED_PIXELS)))
+    return _WINDOW * _reduction(picture)
+
+
+def _reduction(picture: Picture) -> int:
+    return int(np.ceil(np.sqrt(picture.image.width * picture.image.height / MOST_SEARCHED_PIXELS)))
 
 
 def _fill(width: int, height: int) -> float:
