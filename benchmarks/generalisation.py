@@ -6,12 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from PIL import Image
 
 from benchmarks.accuracy import families
 from benchmarks.common import print_table, run_parts
 from benchmarks.experiments import CPU, centre, fitted, logits, pick, pictures
 from engines.backbone.detector import BackboneDetector
 from engines.backbone.features import Backbone
+from engines.backbone.view import small_copy
 from engines.media.picture import Picture
 from engines.model_store import models_in_use
 from engines.spectrum.design import NetworkDesign
@@ -101,7 +103,7 @@ def unseen_families(corpus: Path) -> None:
 
 def _lightened(picture: Picture) -> Picture:
     """Keeps what the two engines read, and lets the large image go."""
-    light = Picture(picture.small)
+    light = Picture(Image.fromarray(small_copy(picture)))
     light.tiles, light.quality = picture.tiles, picture.quality
     return light
 

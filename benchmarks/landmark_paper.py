@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import torch
 from PIL import Image
 
 from benchmarks.common import print_table, run_parts
@@ -12,7 +13,6 @@ from benchmarks.experiments import CPU, pick, pictures, scratch
 from engines.landmarks.alignment import standard_face, turn
 from engines.landmarks.detector import face_features
 from engines.landmarks.faces import FaceReader
-from engines.landmarks.locators import DlibLocator
 from engines.landmarks.svm import RbfSvm
 from engines.media.picture import Picture
 from engines.model_store import models_in_use
@@ -38,7 +38,7 @@ def _area(svm: RbfSvm, standard: np.ndarray, real: np.ndarray, fake: np.ndarray)
 
 
 def learning_curve(corpus: Path) -> None:
-    reader, rows = FaceReader(DlibLocator()), []
+    reader, rows = FaceReader("dlib", torch.device("cpu")), []
     for name, sources in _PAIRS.items():
         samples = [one for fake in (False, True) for one in pick(corpus / "train", fake, sources[fake], 600)]
         faces = finish(locate_faces(scratch(samples) / "faces", reader, samples))
@@ -56,7 +56,7 @@ def learning_curve(corpus: Path) -> None:
 
 
 def shipped_svm(corpus: Path) -> None:
-    model, reader = models_in_use()["landmarks"], FaceReader(DlibLocator())
+    model, reader = models_in_use()["landmarks"], FaceReader("dlib", torch.device("cpu"))
     svm, standard = RbfSvm(model.arrays("svm."), CPU), model.arrays("reference.")["standard"]
     classes = [
         pick(corpus / "test", label, source, 100) for label, source in enumerate(_PAIRS["StyleGAN2 against FFHQ"])

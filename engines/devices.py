@@ -30,6 +30,13 @@ def device_name(device: torch.device) -> str:
     return f"CUDA ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else device.type.upper()
 
 
+def has_native_bfloat16(device: torch.device) -> bool:
+    """Emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def to_device(array: np.ndarray, device: torch.device) -> Tensor:
     tensor = torch.from_numpy(np.require(array, requirements="W"))
     return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)

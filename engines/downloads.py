@@ -9,6 +9,8 @@ from pathlib import Path
 from engines.files import replacing, user_folder
 from engines.problems import NotInstalled, Problem
 
+BACKBONE = "dinov2-small"
+
 
 @dataclass(frozen=True)
 class Download:
@@ -82,7 +84,7 @@ DOWNLOADS = {
             system_folder="/usr/share/dlib",
         ),
         _from_hub(
-            "dinov2-small",
+            BACKBONE,
             "The DINOv2 backbone",
             "facebook/dinov2-small",
             "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
 
-from engines.downloads import DOWNLOADS
+from engines.downloads import BACKBONE, DOWNLOADS
 from engines.model_file import Model, ModelKind
 from engines.model_store import models_in_use
 from engines.record import ENGINES, EngineName, ModelUsed
@@ -33,7 +33,7 @@ class Settings:
     ) -> "Settings":
         models = models_in_use(overrides)
         chosen = tuple(engine for engine in ENGINES if engine in engines)
-        needed = {"landmarks": models["landmarks"].card.locator, "backbone": "dinov2-small"}
+        needed = {"landmarks": models["landmarks"].card.locator, "backbone": BACKBONE}
         names = (needed.get(engine) for engine in chosen)
         missing = tuple(name for name in names if name in DOWNLOADS and not DOWNLOADS[name].find())
         return cls(tuple(models.values()), chosen, device, missing)

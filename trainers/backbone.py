@@ -4,11 +4,13 @@ import numpy as np
 import torch
 from sklearn.cluster import MiniBatchKMeans
 from sklearn.linear_model import LogisticRegression
-from torch import nn
+from torch import Tensor, nn
 
 from engines.backbone.detector import BackboneDetector, standardise
-from engines.backbone.features import BACKBONE, BLOCKS, CONTENT, CROP, FIRST_READ_BLOCK, Backbone
+from engines.backbone.features import BLOCKS, CONTENT, FIRST_READ_BLOCK, Backbone
+from engines.backbone.view import CROP
 from engines.devices import choose_device
+from engines.downloads import BACKBONE
 from engines.model_file import Arrays, Model, prefixed
 from engines.problems import Problem
 from trainers.backbone_views import extract_artworks, extract_views
@@ -21,7 +23,7 @@ from trainers.run import Run
 
 _SUBJECTS = 24
 _PHOTOS_TAKEN_FOR_ART = 0.04
-_EPOCHS, _BATCH, _LEAST_STEPS = 12, 256, 100
+_FITS, _EPOCHS, _BATCH, _LEAST_STEPS = 8, 12, 256, 100
 
 
 def train_backbone(samples: list[Sample], run: Run) -> Work[Model]:
@@ -43,13 +45,26 @@ def fit_head(views: Arrays, artworks: Arrays, seed: int) -> Work[Arrays]:
     fake = views["fake"]
     if fake.all() or not fake.any():
         raise Problem("Training needs usable images of both classes.")
-    torch.manual_seed(seed)
     features = torch.from_numpy(views["features"]).float()
     mean, deviation = features.mean(dim=0), features.std(dim=0) + 1e-4
     features = standardise(features, mean, deviation)
+    # One fit owes a good part of its errors to its seed, and the mean of linear heads is one linear head.
+    heads = []
+    for number in range(_FITS):
+        fitting = _fit_linear(features, fake, views["encoding"], seed * _FITS + number)
+        heads.append((yield from as_part(fitting, number / _FITS, (number + 1) / _FITS)))
+    weights, bias = (torch.stack(parts).mean(dim=0) for parts in zip(*heads, strict=True))
+    tensors = {"mean": mean, "deviation": deviation, "weights": weights, "bias": bias}
+    redrawn = standardise(torch.from_numpy(artworks["features"]), mean, deviation)
+    probe = _fit_artwork_probe(features[:, CONTENT].numpy()[~fake], redrawn[:, CONTENT].numpy())
+    return {name: tensor.numpy() for name, tensor in tensors.items()} | probe
+
+
+def _fit_linear(features: Tensor, fake: np.ndarray, encoding: np.ndarray, seed: int) -> Work[tuple[Tensor, Tensor]]:
+    torch.manual_seed(seed)
     # Both classes get the same spread of subjects and encodings, so that a face or a zebra is no evidence.
     clustering = MiniBatchKMeans(min(_SUBJECTS, 1 + len(fake) // 200), random_state=seed, n_init=2)
-    strata = clustering.fit_predict(features[:, CONTENT].numpy()) * 4 + views["encoding"]
+    strata = clustering.fit_predict(features[:, CONTENT].numpy()) * 4 + encoding
     weights, labels = (torch.tensor(values).float() for values in (len(fake) * balancing_weights(fake, strata), fake))
     head = nn.Linear(features.shape[1], 1)
     steps = max(_LEAST_STEPS, _EPOCHS * len(fake) // _BATCH)
@@ -64,11 +79,8 @@ def fit_head(views: Arrays, artworks: Arrays, seed: int) -> Work[Arrays]:
         loss.backward()
         optimizer.step()
         schedule.step()
-        yield Progress("Fitting the head", step + 1, steps, {"head": loss.item()})
-    tensors = {"mean": mean, "deviation": deviation, "weights": head.weight[0], "bias": head.bias}
-    redrawn = standardise(torch.from_numpy(artworks["features"]), mean, deviation)
-    probe = _fit_artwork_probe(features[:, CONTENT].numpy()[~fake], redrawn[:, CONTENT].numpy())
-    return {name: np.array(tensor.detach().numpy()) for name, tensor in tensors.items()} | probe
+        yield Progress(f"Fitting head {seed % _FITS + 1} of {_FITS}", step + 1, steps, {"head": loss.item()})
+    return head.weight.detach()[0], head.bias.detach()
 
 
 def _fit_artwork_probe(photos: np.ndarray, artworks: np.ndarray) -> Arrays:

@@ -9,7 +9,8 @@ import safetensors.numpy
 import torch
 from PIL import Image
 
-from engines.backbone.features import Backbone, backbone_view
+from engines.backbone.features import Backbone
+from engines.backbone.view import backbone_view, small_copy
 from engines.files import write_whole
 from engines.finding import MIN_SIDE
 from engines.media.evidence import load_picture
@@ -20,7 +21,8 @@ from trainers.artwork import random_artwork
 from trainers.conditions import Change, randomly_compressed, shrunk
 from trainers.dataset import Sample, by_source
 from trainers.edits import randomly_edited
-from trainers.progress import Work, as_part, map_in_threads
+from trainers.parallel import map_in_threads
+from trainers.progress import Work, as_part
 
 _DENSITY = 32
 _MOST_VIEWS = 5
@@ -71,9 +73,9 @@ def _extract(
             return []
         rows = []
         for number in views[sample] if min(image.size) >= MIN_SIDE else ():
-            picture = Picture(change(image, sample.random(seed, number)))
-            features = backbone.features(backbone_view(picture)).half().cpu().numpy()
-            grid_visible = Picture(picture.small).quality.compression != "none"
+            small = Picture(Image.fromarray(small_copy(Picture(change(image, sample.random(seed, number))))))
+            features = backbone.features(backbone_view(small)).half().cpu().numpy()
+            grid_visible = small.quality.compression != "none"
             rows.append((features, sample.fake, 2 * grid_visible + (min(image.size) > 320), sample.key))
         return rows
 

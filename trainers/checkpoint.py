@@ -11,6 +11,7 @@ import torch
 from torch import nn
 from torch.optim import Optimizer
 
+from engines.devices import has_native_bfloat16
 from engines.files import write_whole
 
 SAVE_EVERY_SECONDS = 15.0
@@ -33,12 +34,7 @@ def step_random(seed: int, step: int) -> np.random.Generator:
 
 
 def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
-    """bfloat16 where the hardware has it; emulated, it is slower than float32."""
-    if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-    return torch.autocast(device.type, torch.bfloat16, enabled=native)
+    return torch.autocast(device.type, torch.bfloat16, enabled=has_native_bfloat16(device))
 
 
 def _save(path: Path, network: nn.Module, optimizers: Sequence[Optimizer], step: int) -> None:

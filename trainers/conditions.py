@@ -33,6 +33,13 @@ def randomly_compressed(image: Image.Image, random: np.random.Generator) -> Imag
 
 
 CORPUS_CONDITIONS = ("original", "jpeg75", "shared")
+CONDITION_MEANINGS = {
+    "original": "each file as it is stored",
+    "jpeg75": "saved again as a JPEG of quality 75",
+    "shared": "shrunk to a shorter side of 256 px and saved as a JPEG of quality 85, as a website would",
+    "paper-jpeg": "saved as a JPEG of quality 100, 90, 70 or 50",
+    "paper-resize": "shrunk by up to a half",
+}
 CONDITIONS: dict[str, Change] = {
     "original": lambda image, _: image,
     "jpeg75": lambda image, _: resaved(image, quality=75),

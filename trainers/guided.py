@@ -5,13 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from engines.downloads import DOWNLOADS
 from engines.files import user_folder
 from engines.model_file import Model
 from engines.model_store import SUFFIX, import_model
 from trainers.dataset import Sample, list_labelled
 from trainers.presets import Recipe
-from trainers.progress import Progress, Work
+from trainers.progress import Work
 from trainers.run import Run
 
 # The window imports this module, so whatever needs torch or scikit-learn is imported inside the jobs.
@@ -44,11 +43,6 @@ def landmarks(real: Path, fake: Path, locator: str, run: Run) -> Work[Trained]:
     from trainers.landmarks import train_landmarks
 
     return _stored((yield from train_landmarks(list_labelled(real, fake), locator, run)))
-
-
-def install(name: str, source: Path | None) -> Work[Path]:
-    yield Progress(f"Installing {name}", 0, 0)
-    return DOWNLOADS[name].install(source) if source else DOWNLOADS[name].fetch()
 
 
 def _stored(trained: Model) -> Trained:

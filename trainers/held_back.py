@@ -16,7 +16,8 @@ from engines.record import REGIMES
 from trainers.conditions import CONDITIONS, CORPUS_CONDITIONS, randomly_compressed
 from trainers.dataset import Sample
 from trainers.edits import EDITS
-from trainers.progress import Work, map_in_threads
+from trainers.parallel import map_in_threads
+from trainers.progress import Work
 
 VARIANTS = (*CORPUS_CONDITIONS, "paper-resize", *EDITS)
 _PREFIX = "held_back."

@@ -18,7 +18,6 @@ from engines.files import write_whole
 from engines.landmarks.alignment import standard_face, turn
 from engines.landmarks.detector import LandmarkDetector, face_features
 from engines.landmarks.faces import FaceReader
-from engines.landmarks.locators import load_locator
 from engines.landmarks.reference import FaceReference
 from engines.landmarks.svm import RbfSvm
 from engines.media.evidence import load_picture
@@ -35,14 +34,14 @@ from trainers.run import Run
 
 LEAST_FACES = 10
 # Shape components kept, the penalty C, and the kernel's gamma times the components.
-_GRID = list(product((24, 32, 44), (0.7, 2.0), (0.6, 1.2)))
+_GRID = list(product((32, 44), (1.5, 3.0), (1.2, 2.0)))
 _FOLDS = 5
 _PROBE, _LEAST_FACE_SHARE = 40, 0.5
 
 
 def train_landmarks(samples: list[Sample], locator: str, run: Run) -> Work[Model]:
     device = choose_device(run.device)
-    reader = FaceReader(load_locator(locator, device))
+    reader = FaceReader(locator, device)
     training, held_back = split(samples, run.hold_out)
     faces = yield from as_part(
         locate_faces(run.checkpoints(training, locator) / "faces.points", reader, training), 0, 0.6

@@ -18,7 +18,8 @@ from engines.problems import Problem
 from engines.spectrum.residual import LUMA_CHROMA, noise_residual
 from trainers.conditions import randomly_compressed
 from trainers.dataset import Sample, by_source
-from trainers.progress import Work, map_in_threads
+from trainers.parallel import map_in_threads
+from trainers.progress import Work
 
 _FILTERS = (Image.Resampling.BICUBIC, Image.Resampling.LANCZOS, Image.Resampling.BILINEAR, Image.Resampling.BOX)
 
@@ -54,6 +55,7 @@ class PatchBank:
     def add(self, order: int, patch: np.ndarray, fake: bool) -> None:
         """`order` fixes the patch's index, whichever thread gets here first."""
         noise = np.abs(noise_residual(np.tensordot(np.array(LUMA_CHROMA, np.float32), patch[:64], (1, 2))))
+        noise = noise[:, 1:-1, 1:-1]
         compressed = measure_quality(patch[None], self.side).compression != "none"
         with self._lock, self._path.open("ab") as file:
             file.write(patch.tobytes())

@@ -1,14 +1,12 @@
 """The events that long work yields, which a progress bar and a wizard page both consume."""
 
-from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 import numpy as np
 
 Result = TypeVar("Result")
-Item = TypeVar("Item")
 
 
 @dataclass
@@ -45,19 +43,3 @@ def as_part(work: Work[Result], start: float, end: float) -> Work[Result]:
         except StopIteration as stop:
             return stop.value
         yield replace(event, overall=start + (end - start) * event.share)
-
-
-def map_in_threads(
-    stage: str, function: Callable[[Item], Result], items: Sequence[Item], threads: int
-) -> Work[list[Result]]:
-    """Decoding and torch release the interpreter lock, so threads fill the cores."""
-    results = []
-    executor = ThreadPoolExecutor(threads)
-    try:
-        for result in executor.map(function, items):
-            results.append(result)
-            yield Progress(stage, len(results), len(items))
-    finally:
-        # Work that was stopped must not go on writing behind the run that resumes it.
-        executor.shutdown(cancel_futures=True)
-    return results

@@ -11,7 +11,8 @@ from engines.media.evidence import load_picture
 from engines.media.picture import TILE
 from engines.problems import Problem
 from trainers.dataset import Sample, list_folder
-from trainers.progress import Work, map_in_threads
+from trainers.parallel import map_in_threads
+from trainers.progress import Work
 
 LEAST_PHOTOS = 20
 ADVISED_PHOTOS = 200
@@ -84,8 +85,9 @@ def _look(sample: Sample, with_thumbnail: bool) -> _Look | str:
         return f"It is too small: each side needs {TILE} px."
     if not picture.tiles.corners:
         return "It is too flat to learn from."
+    small = picture.reduced(min(picture.image.size) / THUMBNAIL)
     # Which cells of a 12 × 12 grid are brighter than the median survives resaving and resizing.
-    cells = np.asarray(picture.small.convert("L").resize((12, 12)))
+    cells = np.asarray(small.convert("L").resize((12, 12)))
     likeness = np.packbits(cells > np.median(cells)).tobytes()
-    thumbnail = np.asarray(ImageOps.fit(picture.small, (THUMBNAIL, THUMBNAIL))) if with_thumbnail else None
+    thumbnail = np.asarray(ImageOps.fit(small, (THUMBNAIL, THUMBNAIL))) if with_thumbnail else None
     return _Look(likeness, min(picture.image.size), picture.quality.compression == "heavy", thumbnail)

@@ -1,8 +1,8 @@
 """Running the product over labelled images, under named conditions."""
 
 from collections.abc import Sequence
+from functools import partial
 
-from joblib import Parallel, delayed
 from msgspec import Struct
 
 from engines.media.decode import decode_image
@@ -14,7 +14,8 @@ from engines.settings import Settings
 from trainers.conditions import CONDITIONS
 from trainers.dataset import Sample
 from trainers.edits import EDITS
-from trainers.progress import Progress, Work
+from trainers.parallel import map_in_processes
+from trainers.progress import Work
 
 CHANGES = CONDITIONS | EDITS
 
@@ -52,12 +53,11 @@ class Trials(Struct):
 def run_trials(samples: list[Sample], conditions: Sequence[str], settings: Settings, jobs: int) -> Work[Trials]:
     """From pixels alone: a generator's metadata would flatter the models."""
     gathered = Trials()
-    tasks = (delayed(_try_sample)(sample, conditions, settings) for sample in samples)
-    for done, some in enumerate(Parallel(jobs, return_as="generator")(tasks), 1):
+    attempt = partial(_try_sample, conditions=conditions, settings=settings)
+    for some in (yield from map_in_processes("Evaluating", attempt, samples, jobs)):
         gathered.trials += some.trials
         gathered.files += some.files
         gathered.unreadable |= some.unreadable
-        yield Progress("Evaluating", done, len(samples))
     return gathered
 
 

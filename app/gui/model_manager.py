@@ -50,6 +50,8 @@ class ModelManager(QDialog):
         }
         self.buttons = {name: button(name, partial(self._do, act)) for name, act in acts.items()}
         pretrained = QGridLayout()
+        pretrained.setColumnStretch(1, 1)
+        pretrained.setHorizontalSpacing(14)
         self._installed: dict[str, QLabel] = {}
         for line, download in enumerate(DOWNLOADS.values()):
             self._installed[download.name] = QLabel()
@@ -138,4 +140,11 @@ class ModelManager(QDialog):
             self._install(name, Path(folder))
 
     def _install(self, name: str, source: Path | None) -> None:
-        JobDialog(self, f"Installing {name}", lambda _: self._do(lambda: None), "trainers.guided:install", name, source)
+        JobDialog(
+            self,
+            f"Installing {name}",
+            lambda _: self._do(lambda: None),
+            "app.casework.installing:install",
+            name,
+            source,
+        )

@@ -4,7 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from engines.backbone.features import CONTENT, Backbone, backbone_view
+from engines.backbone.features import CONTENT, Backbone
+from engines.backbone.view import backbone_view
 from engines.devices import to_device
 from engines.finding import MIN_SIDE, Finding, too_flat, too_small
 from engines.media.picture import Picture

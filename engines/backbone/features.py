@@ -3,116 +3,101 @@
 import numpy as np
 import safetensors.torch
 import torch
-from PIL import Image
 from torch import Tensor
 from torch.nn import functional
 
+from engines.backbone.layers import Int8NormedLinear, Linear, NormedLinear, Precision
+from engines.backbone.view import CROP
 from engines.devices import to_device
-from engines.downloads import DOWNLOADS
-from engines.media.picture import Picture
+from engines.downloads import BACKBONE, DOWNLOADS
 
-BACKBONE = "dinov2-small"
 BLOCKS = 8
 FIRST_READ_BLOCK = 3
-CROP = 224
 _PATCH, _WIDTH, _HEADS = 14, 384, 6
+_GRID = CROP // _PATCH
+_TOKENS = 1 + _GRID**2
 # The last block's class token, which says most about what a picture shows.
 CONTENT = slice(-6 * _WIDTH, -5 * _WIDTH)
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
-def backbone_view(picture: Picture) -> np.ndarray:
-    """The centre of the picture at avatar size: what is left of it after sharing."""
-    image = picture.small
-    if min(image.size) < CROP:
-        side = min(image.size)
-        left, top = (image.width - side) // 2, (image.height - side) // 2
-        return np.asarray(image.resize((CROP, CROP), Image.Resampling.BICUBIC, (left, top, left + side, top + side)))
-    left, top = (image.width - CROP) // 2, (image.height - CROP) // 2
-    return np.asarray(image.crop((left, top, left + CROP, top + CROP)))
+def _spreading_rotation() -> Tensor:
+    """A rotation of the tokens' space that a layer norm cannot tell, since it leaves the line of equal values alone.
 
-
-class _Linear:
-    """A linear layer, in int8 with one scale a row where the CPU has instructions for it."""
-
-    def __init__(self, weight: Tensor, bias: Tensor, int8: bool) -> None:
-        self._bias = bias
-        self._scale = weight.abs().amax(dim=1).clamp_min(1e-12) / 127 if int8 else None
-        self._weight = weight if self._scale is None else (weight / self._scale[:, None]).round().to(torch.int8)
-
-    def __call__(self, rows: Tensor) -> Tensor:
-        if self._scale is None:
-            return functional.linear(rows, self._weight, self._bias)
-        step = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).clamp_min_(1e-6) / 127
-        product = torch._int_mm((rows / step).round_().to(torch.int8), self._weight.t())
-        return torch.addcmul(self._bias, product.float().mul_(step), self._scale)
+    A few of DINOv2's channels are far larger than the rest. Spread over all of them, they fit 8 bits.
+    """
+    anywhere = torch.from_numpy(np.random.default_rng(0).normal(size=(_WIDTH, _WIDTH)))
+    upright = torch.eye(_WIDTH, dtype=anywhere.dtype)
+    anywhere[:, 0] = upright[:, 0] = 1
+    return (torch.linalg.qr(anywhere).Q @ torch.linalg.qr(upright).Q.T).float()
 
 
 class _Block:
-    def __init__(self, weights: dict[str, Tensor], int8: bool) -> None:
+    """Works on rotated tokens. The norms' gains and the layer scales are folded into the weights."""
+
+    def __init__(self, weights: dict[str, Tensor], prefix: str, rotation: Tensor, precision: Precision) -> None:
         def pair(name: str) -> tuple[Tensor, Tensor]:
-            return weights[f"{name}.weight"], weights[f"{name}.bias"]
+            return weights[f"{prefix}{name}.weight"], weights[f"{prefix}{name}.bias"]
 
-        def scaled(name: str, layer_scale: str) -> _Linear:
-            gain, (weight, bias) = weights[f"{layer_scale}.lambda1"], pair(name)
-            return _Linear(weight * gain[:, None], bias * gain, int8)
+        def reading(norm: str, name: str, factor: float = 1) -> tuple[Tensor, Tensor]:
+            (gain, shift), (weight, bias) = pair(norm), pair(name)
+            return factor * weight * gain @ rotation, factor * (bias + weight @ shift)
 
-        def after_norm(norm: str, *names: str) -> _Linear:
-            # With the norm's uneven gains moved into the weights, activations round to int8 far better.
-            gain, shift = pair(norm)
-            weight, bias = (torch.cat(parts) for parts in zip(*map(pair, names), strict=True))
-            return _Linear(weight * gain, bias + weight @ shift, int8)
+        def writing(name: str, layer_scale: str) -> Linear:
+            gain, (weight, bias) = rotation.T * weights[f"{prefix}{layer_scale}.lambda1"], pair(name)
+            return Linear(gain @ weight, gain @ bias, precision, _TOKENS)
 
-        self._attend = after_norm("norm1", *(f"attention.attention.{part}" for part in ("query", "key", "value")))
-        self._mix = scaled("attention.output.dense", "layer_scale1")
-        self._widen = after_norm("norm2", "mlp.fc1")
-        self._narrow = scaled("mlp.fc2", "layer_scale2")
+        normed = Int8NormedLinear if precision.int8 else NormedLinear
+        factors = {"query": (_WIDTH // _HEADS) ** -0.5, "key": 1, "value": 1}
+        parts = [reading("norm1", f"attention.attention.{name}", factor) for name, factor in factors.items()]
+        weight, bias = map(torch.cat, zip(*parts, strict=True))
+        self._project = normed(weight, bias, precision, _TOKENS)
+        self._mix = writing("attention.output.dense", "layer_scale1")
+        self.widen = normed(*reading("norm2", "mlp.fc1"), precision, _TOKENS, gelu=True)
+        self.narrow = writing("mlp.fc2", "layer_scale2")
 
-    def __call__(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
-        projected = self._attend(functional.layer_norm(tokens, (_WIDTH,), eps=1e-6))
-        query, key, value = projected.view(1, len(tokens), 3, _HEADS, -1).permute(2, 0, 3, 1, 4)
-        attended = functional.scaled_dot_product_attention(query, key, value)
-        tokens = self._mix(attended.transpose(1, 2).reshape(-1, _WIDTH)).add_(tokens)
-        hidden = functional.gelu(self._widen(functional.layer_norm(tokens, (_WIDTH,), eps=1e-6)))
-        return self._narrow(hidden).add_(tokens), hidden
+    def attend(self, tokens: Tensor) -> Tensor:
+        # Spelt out, because the CPU's fused attention gains nothing from bfloat16.
+        query, key, value = self._project(tokens).view(_TOKENS, 3, _HEADS, -1).permute(1, 2, 0, 3).contiguous()
+        attended = torch.bmm(torch.bmm(query, key.transpose(1, 2)).softmax(dim=-1), value)
+        return self._mix(attended.transpose(0, 1).reshape(_TOKENS, _WIDTH))
 
 
 class Backbone:
-    def __init__(self, device: torch.device, int8: bool | None = None) -> None:
-        if int8 is None:
-            int8 = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_vnni"))
+    def __init__(self, device: torch.device, precision: Precision | None = None) -> None:
+        precision = precision or Precision.fastest(device)
         weights = safetensors.torch.load_file(DOWNLOADS[BACKBONE].require())
         positions = weights["embeddings.position_embeddings"][0]
-        grid = positions[1:].t().reshape(1, _WIDTH, 37, 37)
-        grid = functional.interpolate(grid, size=CROP // _PATCH, mode="bicubic")
-        self._positions = grid.flatten(2)[0].t().contiguous().to(device)
-        self._class_token = (weights["embeddings.cls_token"][0] + positions[:1]).to(device)
-        self._embed = [
-            weights[f"embeddings.patch_embeddings.projection.{part}"].to(device) for part in ("weight", "bias")
-        ]
-        self._mean, self._deviation = (255 * torch.tensor(values, device=device) for values in (_MEAN, _DEVIATION))
-        self._blocks = [
-            _Block(
-                {
-                    name.removeprefix(prefix): value.to(device)
-                    for name, value in weights.items()
-                    if name.startswith(prefix)
-                },
-                int8,
-            )
-            for prefix in (f"encoder.layer.{number}." for number in range(BLOCKS))
-        ]
-        self._device = device
+        grid = functional.interpolate(positions[1:].t().reshape(1, _WIDTH, 37, 37), size=_GRID, mode="bicubic")
+        start = torch.cat([weights["embeddings.cls_token"][0] + positions[:1], grid.flatten(2)[0].t()])
+        weights = {name: value.to(device) for name, value in weights.items()}
+        rotation = _spreading_rotation().to(device)
+        self._start = start.to(device) @ rotation
+        embed, bias = (weights[f"embeddings.patch_embeddings.projection.{part}"] for part in ("weight", "bias"))
+        self._embed = Linear(rotation.T @ embed.permute(0, 2, 3, 1).flatten(1), bias @ rotation, precision, _GRID**2)
+        self._mean, self._deviation = (255 * torch.tensor(row * CROP, device=device) for row in (_MEAN, _DEVIATION))
+        self._blocks = [_Block(weights, f"encoder.layer.{number}.", rotation, precision) for number in range(BLOCKS)]
+        self._unrotate = Linear(rotation, torch.zeros_like(bias), Precision(), 2)
 
     @torch.inference_mode()
     def features(self, view: np.ndarray) -> Tensor:
         """For each block that is read: the class token, the mean token and the mean of the MLP's hidden units."""
-        pixels = ((to_device(view, self._device) - self._mean) / self._deviation).permute(2, 0, 1)[None]
-        patches = functional.conv2d(pixels, self._embed[0], self._embed[1], _PATCH).flatten(2)[0].t()
-        tokens = torch.cat([self._class_token, patches + self._positions])
+        pixels = (to_device(view, self._start.device).reshape(CROP, -1) - self._mean).div_(self._deviation)
+        tokens = self._start.clone()
+        tokens[1:] += self._embed(pixels.view(_GRID, _PATCH, _GRID, -1).transpose(1, 2).reshape(_GRID**2, -1))
         pooled = []
         for number, block in enumerate(self._blocks):
-            tokens, hidden = block(tokens)
+            tokens += block.attend(tokens)
+            hidden = block.widen(tokens)
+            if number == BLOCKS - 1:
+                # What is left is linear, so the two rows that are read can go on alone.
+                tokens, hidden = _pool(tokens), _pool(hidden)
+            tokens += block.narrow(hidden)
             if number >= FIRST_READ_BLOCK:
-                pooled += [tokens[0], tokens[1:].mean(dim=0), hidden[1:].mean(dim=0)]
+                pooled += [self._unrotate(_pool(tokens)).ravel(), hidden[1:].mean(dim=0).float()]
         return torch.cat(pooled)
+
+
+def _pool(rows: Tensor) -> Tensor:
+    """The class token's row and the mean of the others."""
+    return torch.stack([rows[0], rows[1:].mean(dim=0)])

@@ -6,11 +6,11 @@ import torch
 from engines.finding import Finding
 from engines.landmarks.alignment import align, mirror
 from engines.landmarks.faces import FaceReader
-from engines.landmarks.locators import load_locator
-from engines.landmarks.search import smallest_face
+from engines.landmarks.finder import smallest_face
 from engines.landmarks.svm import RbfSvm
 from engines.media.picture import Picture
 from engines.model_file import Model
+from engines.problems import NotInstalled
 
 
 def face_features(points: np.ndarray, standard: np.ndarray) -> np.ndarray:
@@ -29,11 +29,14 @@ class LandmarkDetector:
     @classmethod
     def load(cls, model: Model, device: torch.device) -> "LandmarkDetector":
         # Locators disagree on where points lie, so the card chooses the locator and nothing else can.
-        reader = FaceReader(load_locator(model.card.locator, device))
+        reader = FaceReader(model.card.locator, device)
         return cls(reader, RbfSvm(model.arrays("svm."), device), model.arrays("reference.")["standard"])
 
     def examine(self, picture: Picture) -> Finding:
-        faces = self._reader.faces(picture)
+        try:
+            faces = self._reader.faces(picture)
+        except NotInstalled as damaged:
+            return Finding(None, str(damaged))
         if not faces:
             return Finding(None, f"No frontal face of {smallest_face(picture)} px or more was found.")
         notes = [

@@ -1,46 +1,48 @@
 """Two ways to place 68 points in a face box, behind one interface."""
 
+from functools import cached_property
 from typing import Protocol
 
 import dlib
 import numpy as np
 import torch
-from PIL import Image
 
 from engines.downloads import DOWNLOADS
 from engines.landmarks.alignment import mirror
+from engines.landmarks.crops import BOX, CROP, FaceCrop
 from engines.problems import NotInstalled, Problem
 
-CROP = 176
-BOX = 96
 _MARGIN = (CROP - BOX) // 2
-# Shifts of the box and changes of its size, in pixels. Odd ones are tried on the mirrored face.
-_JITTERS = ((0, 0, 0), (0, 0, 0), (3, 2, 3), (3, -2, -3), (-3, -2, -3), (-3, 2, 3))
+# Shifts of the box and growths of its sides, in pixels. The second is tried on the mirrored face.
+_PRECISE_BOXES = ((3, 2, 3), (-3, 2, 3))
 
 
 class Locator(Protocol):
-    def locate(self, crop: Image.Image, precise: bool) -> np.ndarray:
-        """68 (x, y), with pixel centres on whole numbers, for the face whose box is centred in a `CROP` px square."""
+    def locate(self, crop: FaceCrop, precise: bool) -> np.ndarray:
+        """68 (x, y), with pixel centres on whole numbers, in the crop's frame."""
 
 
 class DlibLocator:
     def __init__(self) -> None:
-        path = DOWNLOADS["dlib"].require()
-        try:
-            self._predictor = dlib.shape_predictor(str(path))
-        except RuntimeError as error:
-            raise NotInstalled(f"dlib's predictor {path} is damaged. Install it again.") from error
+        self._path = DOWNLOADS["dlib"].require()
 
-    def locate(self, crop: Image.Image, precise: bool) -> np.ndarray:
-        """dlib answers in whole pixels and leans on its box; a mean over boxes and the mirror image mends both."""
-        grey = np.asarray(crop.convert("L"))
-        views = grey, np.ascontiguousarray(grey[:, ::-1])
+    @cached_property
+    def _predictor(self) -> dlib.shape_predictor:
+        """Half a second and 70 MB, which pictures without faces need not pay."""
+        try:
+            return dlib.shape_predictor(str(self._path))
+        except RuntimeError as error:
+            raise NotInstalled(f"dlib's predictor {self._path} is damaged. Install it again.") from error
+
+    def locate(self, crop: FaceCrop, precise: bool) -> np.ndarray:
+        """dlib answers in whole pixels and leans on its box; a mean with the mirror image mends both."""
         estimates = []
-        for number, (x, y, grow) in enumerate(_JITTERS if precise else _JITTERS[:1]):
+        for number, (x, y, grow) in enumerate(_PRECISE_BOXES if precise else [(0, 0, 0)]):
             near, far = _MARGIN - grow, _MARGIN + BOX - 1 + grow
-            shape = self._predictor(views[number % 2], dlib.rectangle(near + x, near + y, far + x, far + y))
+            view = np.ascontiguousarray(crop.grey[:, ::-1]) if number else crop.grey
+            shape = self._predictor(view, dlib.rectangle(near + x, near + y, far + x, far + y))
             points = np.array([(part.x, part.y) for part in shape.parts()], float)
-            estimates.append(mirror(points, CROP - 1) if number % 2 else points)
+            estimates.append(mirror(points, CROP - 1) if number else points)
         return np.mean(estimates, axis=0)
 
 
@@ -56,10 +58,10 @@ class FanLocator:
             face_alignment.LandmarksType.TWO_D, device=device.type, face_detector="folder", compile=False
         )
 
-    def locate(self, crop: Image.Image, precise: bool) -> np.ndarray:
+    def locate(self, crop: FaceCrop, precise: bool) -> np.ndarray:
         self._network.flip_input = precise
         box = np.array([_MARGIN, _MARGIN, _MARGIN + BOX, _MARGIN + BOX])
-        return np.asarray(self._network.get_landmarks_from_image(np.array(crop), [box])[0], float)
+        return np.asarray(self._network.get_landmarks_from_image(np.array(crop.image("RGB")), [box])[0], float)
 
 
 def load_locator(name: str | None, device: torch.device) -> Locator:

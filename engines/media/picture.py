@@ -12,8 +12,7 @@ from engines.record import Quality
 
 Pixels = NDArray[np.uint8]
 TILE = 128
-MAX_TILES = 24
-SMALL_SIDE = 256
+MAX_TILES = 12
 
 
 class Picture:
@@ -21,6 +20,7 @@ class Picture:
 
     def __init__(self, image: Image.Image) -> None:
         self.image = image
+        self._reduced = {1: image}
 
     @cached_property
     def tiles(self) -> Tiles:
@@ -30,10 +30,17 @@ class Picture:
     def quality(self) -> Quality:
         return measure_quality(self.tiles.pixels, min(self.image.size))
 
-    @cached_property
-    def small(self) -> Image.Image:
-        """The picture with a shorter side of at most 256 px."""
-        return scaled(self.image, min(1.0, SMALL_SIDE / min(self.image.size)))
+    def reduced(self, factor: float) -> Image.Image:
+        """Shrunk by `halving(factor)`: a mean of squares, which is many times faster than resampling."""
+        factor = halving(factor)
+        if factor not in self._reduced:
+            self._reduced[factor] = self.image.reduce(factor) if factor <= 4 else self.reduced(factor / 2).reduce(2)
+        return self._reduced[factor]
+
+
+def halving(factor: float) -> int:
+    """The largest power of two up to `factor`, and at least 1."""
+    return 1 << max(int(factor), 1).bit_length() - 1
 
 
 def scaled(image: Image.Image, factor: float) -> Image.Image:

@@ -5,6 +5,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from engines.convolutions import for_inference
 from engines.devices import in_batches, load_weights, to_device
 from engines.finding import Finding, too_flat, too_small
 from engines.media.picture import MAX_TILES, TILE, Picture
@@ -12,19 +13,19 @@ from engines.media.tiles import cut_tiles
 from engines.model_file import Model
 from engines.record import Peak, PeakKind, Spectrum, Tile
 from engines.spectrum.design import NetworkDesign
-from engines.spectrum.networks import build_network, fold_batch_norm
+from engines.spectrum.networks import build_network
 from engines.spectrum.peaks import measure_peaks, standing_out
 from engines.spectrum.transform import TileBatch
 
 # Larger batches fall out of a core's cache and run slower.
-_CPU_BATCH = 4
+_CPU_BATCH = 6
 
 
 class SpectrumDetector:
     """Scores in the finding are raw logits; the verdict calibrates them."""
 
     def __init__(self, network: nn.Module, design: NetworkDesign, device: torch.device) -> None:
-        self._network = fold_batch_norm(network).to(device)
+        self._network = for_inference(network, device)
         self._size = design.tile
         self._device = device
 

@@ -88,7 +88,7 @@ def mean_power(
         pixels = np.asarray(image.crop((left + x, top + y, left + x + size, top + y + size)))
         planes = np.tensordot(np.array(CHANNELS[channel], np.float32), pixels, (1, 2))
         if residual:
-            planes = np.pad(noise_residual(planes), ((0, 0), (1, 1), (1, 1)))
+            planes = noise_residual(planes)
         spectrum = np.fft.rfft2((planes - planes.mean(axis=(1, 2), keepdims=True)) * window, norm="ortho")
         total += (spectrum.real**2 + spectrum.imag**2).mean(axis=0)
     return Power(total / len(corners), len(corners), residual)

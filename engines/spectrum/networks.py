@@ -1,11 +1,9 @@
 """The spectrum networks. Each maps a `TileBatch` to one logit a tile and branch; a tile's logit is their sum."""
 
-from itertools import pairwise
-
 import torch
 from torch import Tensor, nn
-from torch.nn.utils import fuse_conv_bn_eval
 
+from engines.convolutions import Stack, layer
 from engines.spectrum.design import NetworkDesign
 from engines.spectrum.transform import TileBatch, band_mask, log_spectrum
 
@@ -36,13 +34,12 @@ class SpectrumBranch(nn.Module):
     def __init__(self, design: NetworkDesign) -> None:
         super().__init__()
         self.register_buffer("mask", band_mask(design.tile, design.band)[:, : design.tile // 2 + 1], persistent=False)
-        self.fine = nn.Sequential(*_layer(3, 16, 2), *_layer(16, 16, 2), *_layer(16, 32, 2))
-        self.coarse = nn.Sequential(*_layer(32 + 3, 48, 1), *_layer(48, 32, 2))
+        self.fine = Stack(*layer(3, 16, 2), *layer(16, 16, 2), *layer(16, 32, 2))
+        self.coarse = Stack(*layer(32 + 3, 48, 1), *layer(48, 32, 2))
         self.head = nn.Sequential(nn.Flatten(), nn.Linear(32 * 8 * 5, 32), nn.ReLU(), nn.Linear(32, 1))
 
     def forward(self, batch: TileBatch) -> Tensor:
         spectrum = (batch.power + 1e-4).log_().add_(3).mul_(self.mask / 3)
-        spectrum = spectrum.contiguous(memory_format=torch.channels_last)
         # Three halvings leave one cell for each sixteenth, so the bins where peaks fall can join in unblurred.
         return self.head(self.coarse(torch.cat([self.fine(spectrum), spectrum[..., ::8, ::8]], dim=1)))
 
@@ -52,15 +49,14 @@ class ResidualBranch(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.features = nn.Sequential(
-            *_layer(3, 32, 2, kernel=4), *_layer(32, 32, 2), *_layer(32, 32, 1), *_layer(32, 64, 2),
-            *_layer(64, 64, 2), *_layer(64, 96, 1),
+        self.features = Stack(
+            *layer(3, 32, 2, kernel=4), *layer(32, 32, 2), *layer(32, 32, 1), *layer(32, 64, 2),
+            *layer(64, 64, 2), *layer(64, 96, 1),
         )  # fmt: skip
         self.head = nn.Sequential(nn.Linear(96, 48), nn.ReLU(), nn.Linear(48, 1))
 
     def forward(self, batch: TileBatch) -> Tensor:
-        features = self.features(batch.residual.contiguous(memory_format=torch.channels_last))
-        return self.head(features.mean(dim=(2, 3)))
+        return self.head(self.features(batch.residual).mean(dim=(2, 3)))
 
 
 class PaperNetwork(nn.Module):
@@ -78,17 +74,3 @@ class PaperNetwork(nn.Module):
 
     def forward(self, batch: TileBatch) -> Tensor:
         return self.body(batch.pixels / 127.5 - 1 if self.reads_pixels else log_spectrum(batch.pixels) * self.mask)
-
-
-def fold_batch_norm(network: nn.Module) -> nn.Module:
-    """Merge each batch norm into the convolution before it, for inference."""
-    for stack in [module for module in network.eval().modules() if isinstance(module, nn.Sequential)]:
-        for index, (first, second) in reversed(list(enumerate(pairwise(stack)))):
-            if isinstance(first, nn.Conv2d) and isinstance(second, nn.BatchNorm2d):
-                stack[index] = fuse_conv_bn_eval(first, second)
-                stack[index + 1] = nn.Identity()
-    return network
-
-
-def _layer(inputs: int, outputs: int, stride: int, kernel: int = 3) -> list[nn.Module]:
-    return [nn.Conv2d(inputs, outputs, kernel, stride, 1, bias=False), nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)]

@@ -4,10 +4,9 @@ from functools import cache, cached_property
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from engines.spectrum.design import Band
-from engines.spectrum.residual import LUMA_CHROMA, noise_residual
+from engines.spectrum.residual import LUMA_CHROMA, neighbour_difference, squash
 
 
 class TileBatch:
@@ -22,16 +21,17 @@ class TileBatch:
 
     @cached_property
     def residual(self) -> Tensor:
-        # Lower precision would bury the residual in the rounding of the pixels.
+        # Differences commute with the mixing of colours, and in integers they are exact and cheaper.
+        planes = self.tiles.permute(3, 0, 1, 2).to(torch.int16, memory_format=torch.contiguous_format)
         with torch.autocast(self.tiles.device.type, enabled=False):
-            planes = _colour_matrix(self.tiles.device) @ self.pixels.flatten(2)
-        return functional.pad(noise_residual(planes.view(self.pixels.shape)), (1, 1, 1, 1))
+            mixed = _colour_matrix(self.tiles.device) @ neighbour_difference(planes).float().flatten(1)
+        return squash(mixed).view(planes.shape).transpose(0, 1)
 
     @cached_property
     def power(self) -> Tensor:
         """The residual's power spectrum, not centred, without the half that symmetry repeats."""
         spectrum = torch.fft.rfft2(self.residual, norm="ortho")
-        return spectrum.real.square().addcmul_(spectrum.imag, spectrum.imag)
+        return (spectrum * spectrum.conj()).real.contiguous()
 
 
 @cache

@@ -4,11 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 
 from engines.analysis import Analyser
 from engines.downloads import DOWNLOADS
-from engines.media.picture import Picture
+from engines.landmarks.faces import FaceReader
+from engines.media.picture import Picture, scaled
 from engines.model_file import write_model
 from engines.model_store import models_in_use
 from engines.settings import Settings
@@ -16,6 +20,11 @@ from tests.conftest import ROOT
 from tests.pictures import CORPUS, encoded, needs_corpus, photo, portrait
 
 NOSE = np.array([128, 126])
+
+
+@pytest.fixture(scope="module")
+def reader():
+    return FaceReader("dlib", torch.device("cpu"))
 
 
 def nose(face):
@@ -65,6 +74,29 @@ def test_face_is_found_in_a_very_large_photo(analyser):
     assert np.abs((nose(face) - (5000, 3000)) / 6 - NOSE).max() < 6
 
 
+@given(st.floats(0.85, 6), st.floats(0, 1), st.floats(0, 1), st.floats(-20, 20))
+def test_a_face_of_any_size_place_and_tilt_is_found_once(reader, scale, across, down, degrees):
+    face = scaled(portrait().rotate(degrees, Image.Resampling.BICUBIC, center=tuple(NOSE)), scale)
+    scene = photo("coffee").resize((2100, 1600))
+    corner = (np.subtract(scene.size, face.size) * (across, down)).astype(int)
+    scene.paste(face, tuple(corner.tolist()))
+    (found,) = reader.faces(Picture(scene))
+    assert np.abs((nose(found) - corner) / scale - NOSE).max() < 6
+
+
+def test_a_small_face_is_found_beside_a_close_up(reader):
+    scene = portrait().resize((1400, 1400), box=(53, 48, 203, 198))
+    scene.paste(portrait(), (1140, 1140))
+    large, small = reader.faces(Picture(scene))
+    assert large.box[2] - large.box[0] > 700
+    assert np.abs(nose(small) - 1140 - NOSE).max() < 6
+
+
+@pytest.mark.parametrize("name", ["coffee", "rocket", "brick", "grass", "hubble_deep_field", "page"])
+def test_no_face_is_found_where_there_is_none(reader, name):
+    assert reader.faces(Picture(photo(name).convert("RGB"))) == []
+
+
 def test_no_face_is_a_stated_reason_and_the_other_engines_answer(analyse):
     record = analyse(encoded(photo("rocket")))
     assert record.faces == []
@@ -79,6 +111,14 @@ def test_missing_predictor_is_a_stated_reason(monkeypatch, home):
     assert record.spectrum is not None
     assert any("models download dlib" in reason for reason in record.reasons)
     assert "landmarks" not in [model.kind for model in record.models]
+
+
+def test_damaged_predictor_is_a_stated_reason():
+    DOWNLOADS["dlib"].target.unlink(missing_ok=True)
+    DOWNLOADS["dlib"].target.write_bytes(b"rubbish")
+    record = Analyser(Settings.current(["spectrum", "landmarks"])).analyse_picture("", Picture(portrait()))
+    assert record.spectrum is not None
+    assert any("is damaged. Install it again" in reason for reason in record.reasons)
 
 
 @pytest.fixture
@@ -103,12 +143,11 @@ import torch
 from face_alignment.models import FAN
 from engines.downloads import DOWNLOADS
 from engines.landmarks.faces import FaceReader
-from engines.landmarks.locators import load_locator
 from engines.media.picture import Picture
 from tests.pictures import portrait
 torch.manual_seed(0)
 torch.save(FAN(4).state_dict(), DOWNLOADS["fan"].target)
-(face,) = FaceReader(load_locator("fan", torch.device("cpu"))).faces(Picture(portrait()))
+(face,) = FaceReader("fan", torch.device("cpu")).faces(Picture(portrait()))
 print(len(face.landmarks), torch.tensor(face.landmarks).isfinite().all().item())
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=ROOT, check=False)

@@ -1,14 +1,27 @@
+from copy import deepcopy
+
 import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import ndimage
 
+from engines.convolutions import for_inference
+from engines.devices import load_weights
+from engines.model_store import models_in_use
 from engines.spectrum.design import NetworkDesign
-from engines.spectrum.networks import build_network, fold_batch_norm
-from engines.spectrum.residual import noise_residual
+from engines.spectrum.networks import build_network
+from engines.spectrum.residual import LUMA_CHROMA, noise_residual
 from engines.spectrum.transform import TileBatch, band_mask, log_spectrum
-from tests.pictures import noise, photo
+from tests.pictures import crops, noise, photo
+
+
+@pytest.fixture(scope="module")
+def shipped():
+    network = build_network(NetworkDesign())
+    load_weights(network, models_in_use()["spectrum"].arrays("network."))
+    return network.eval(), for_inference(deepcopy(network), torch.device("cpu"))
 
 
 @given(st.integers(4, 40), st.integers(4, 40), st.integers(0, 99))
@@ -44,9 +57,22 @@ def test_bands_split_the_spectrum_into_equal_thirds():
     assert masks[0, 0, 0] == masks[2, 64, 64] == 1
 
 
-def test_residual_is_the_same_in_numpy_and_torch():
-    planes = np.asarray(noise(20, 20), np.float32).transpose(2, 0, 1)
-    assert np.allclose(noise_residual(planes), noise_residual(torch.tensor(planes)))
+@given(st.integers(3, 40), st.integers(3, 40), st.integers(0, 99))
+def test_residual_is_the_squashed_laplacian_for_the_display_and_for_the_networks(width, height, seed):
+    pixels = np.array(noise(width, height, seed))
+    planes = np.tensordot(LUMA_CHROMA, pixels, (1, 2))
+    laplacian = np.pad(-ndimage.laplace(planes, axes=(1, 2))[:, 1:-1, 1:-1], ((0, 0), (1, 1), (1, 1)))
+    expected = laplacian / (16 + np.abs(laplacian))
+    assert np.allclose(noise_residual(planes), expected)
+    assert np.allclose(TileBatch(torch.tensor(np.stack([pixels[::-1], pixels]))).residual[1], expected, atol=1e-4)
+
+
+@given(st.integers(1, 4), st.integers(0, 5))
+def test_shipped_network_scores_as_in_float32_whatever_the_batch(shipped, count, start):
+    exact, fast = shipped
+    batch = TileBatch(torch.tensor(np.array(list(crops(9, 128))[start : start + count])))
+    with torch.inference_mode():
+        assert torch.allclose(fast(batch), exact(batch), atol=0.1)
 
 
 @pytest.mark.parametrize(
@@ -59,7 +85,7 @@ def test_residual_is_the_same_in_numpy_and_torch():
         NetworkDesign("densenet121", "pixels"),
     ],
 )
-def test_every_network_gives_a_row_a_tile_and_folding_changes_nothing(design):
+def test_every_network_gives_a_row_a_tile_and_inference_form_agrees(design):
     torch.manual_seed(0)
     batch = TileBatch(torch.randint(256, (2, design.tile, design.tile, 3), dtype=torch.uint8))
     network = build_network(design)
@@ -67,4 +93,4 @@ def test_every_network_gives_a_row_a_tile_and_folding_changes_nothing(design):
         network(batch)
         before = network.eval()(batch)
         assert len(before) == 2
-        assert torch.allclose(fold_batch_norm(network)(batch), before, atol=1e-3)
+        assert torch.allclose(for_inference(network, torch.device("cpu"))(batch), before, atol=5e-3)

@@ -1,0 +1,50 @@
+"""Square crops in which every face has one place and one size."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from PIL import Image
+
+from engines.landmarks.finder import Place
+from engines.media.picture import Picture, halving
+
+CROP = 176
+BOX = 96
+
+
+@dataclass
+class FaceCrop:
+    """`CROP` px around `place`, turned by `roll`, in which its box is `BOX` px wide."""
+
+    picture: Picture
+    place: Place
+    roll: float = 0.0
+
+    def to_picture(self, points: np.ndarray) -> np.ndarray:
+        """In both frames a pixel's centre is at one half."""
+        return (points - CROP / 2) @ self._matrix.T + self.place[:2]
+
+    @cached_property
+    def grey(self) -> np.ndarray:
+        return np.asarray(self.image("L"))
+
+    def image(self, mode: str) -> Image.Image:
+        step = self.place.width / BOX
+        source, reduction = self.picture.reduced(step), halving(step)
+        corners = self.to_picture(np.array([[0, 0], [CROP, 0], [0, CROP], [CROP, CROP]])) / reduction
+        low = np.clip(np.floor(corners.min(axis=0)), 0, np.subtract(source.size, 1))
+        high = np.clip(np.ceil(corners.max(axis=0)), low + 1, source.size)
+        # Pillow's transform does not filter, so shrink first.
+        size = np.maximum(1, ((high - low) / max(1, step / reduction)).round())
+        part = source.crop((*low, *high)).convert(mode).resize(size.astype(int).tolist(), Image.Resampling.BILINEAR)
+        mapping = np.column_stack([self._matrix / reduction, corners[0] - low]) * (size / (high - low))[:, None]
+        return part.transform(
+            (CROP, CROP), Image.Transform.AFFINE, mapping.ravel().tolist(), Image.Resampling.BILINEAR, fillcolor="grey"
+        )
+
+    @cached_property
+    def _matrix(self) -> np.ndarray:
+        cosine, sine = math.cos(self.roll), math.sin(self.roll)
+        return self.place.width / BOX * np.array([[cosine, -sine], [sine, cosine]])
