@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 from app.casework import wording
+from app.casework.pools import default_jobs
 from app.casework.preview import load_preview
 from app.casework.reports.contents import Contents
 from app.casework.reports.figures import item_figure
@@ -14,11 +16,14 @@ from engines.files import printable
 from engines.landmarks.reference import FaceReference
 from engines.model_store import list_models
 from engines.problems import Problem
+from engines.record import Record
 from engines.settings import Settings, software_version
 from engines.verdict import ENGINE_TITLES
-from trainers.progress import Progress
+from trainers.parallel import map_in_processes
+from trainers.progress import Work
 
 MOST_ILLUSTRATED = 500
+_FIGURES_WORTH_A_PROCESS = 15
 METHOD = [
     "Each file was read without being changed, and its SHA-256 identifies the bytes that were analysed.",
     "The spectrum engine scores tiles of the picture at its own resolution, with a small neural network that reads "
@@ -68,19 +73,28 @@ class Table:
 class Picture:
     kind: ClassVar = "picture"
     jpeg: bytes
+    description: str
 
 
 Block = Text | Table | Picture
 
 
-def compose(contents: Contents) -> Iterator[Block | Progress]:
+def compose(contents: Contents) -> Work[list[Block]]:
     rows = sorted_rows(contents.rows, "outcome")
     # Where not all fit, the files that the analyst singled out come first.
     judged = sorted((row for row in rows if row.judged), key=lambda row: row.review not in ("confirmed", "to_check"))
-    illustrated = {row.id for row in judged[:MOST_ILLUSTRATED]}
+    illustrated = [(row, contents.record(row)) for row in judged[:MOST_ILLUSTRATED]]
+    processes = min(default_jobs(), len(illustrated) // _FIGURES_WORTH_A_PROCESS)
+    drawing = partial(_figure, _face_reference(contents))
+    figures = yield from map_in_processes("Drawing figures", drawing, illustrated, processes)
+    items = {row.id: (record, figure) for (row, record), figure in zip(illustrated, figures, strict=True)}
+    return list(_blocks(contents, rows, items))
+
+
+def _blocks(contents: Contents, rows: list[Row], items: dict[int, tuple[Record, Block]]) -> Iterator[Block]:
     yield from _summary(contents)
     yield Text("heading", "Files")
-    if len(judged) > MOST_ILLUSTRATED:
+    if sum(row.judged for row in rows) > len(items):
         yield Text(
             "body", f"The {MOST_ILLUSTRATED} files that were marked or are most suspicious have a section of their own."
         )
@@ -89,10 +103,9 @@ def compose(contents: Contents) -> Iterator[Block | Progress]:
     for heading, sentences in (("Method", METHOD), ("Limits", LIMITS)):
         yield Text("heading", heading)
         yield from (Text("bullet", sentence) for sentence in sentences)
-    reference = _face_reference(contents)
-    for done, (number, row) in enumerate((pair for pair in enumerate(rows, 1) if pair[1].id in illustrated), 1):
-        yield from _item(contents, number, row, reference)
-        yield Progress("Drawing figures", done, len(illustrated))
+    for number, row in enumerate(rows, 1):
+        if row.id in items:
+            yield from _item(number, row, *items[row.id])
     if contents.whole_case:
         yield Text("item", "Log")
         entries = [
@@ -138,15 +151,20 @@ def _listed(row: Row) -> tuple[str, str, str]:
     )
 
 
-def _item(contents: Contents, number: int, row: Row, reference: FaceReference | None) -> Iterator[Block]:
-    record = contents.record(row)
+def _figure(reference: FaceReference | None, item: tuple[Row, Record]) -> Block:
+    row, record = item
+    try:
+        jpeg = item_figure(load_preview(row.path, row.sha256, record.shown_seconds), record, reference)
+    except Problem as problem:
+        return Text("body", f"No figures: {problem}")
+    return Picture(jpeg, "The picture, its spectrum and its face or frame scores")
+
+
+def _item(number: int, row: Row, record: Record, figure: Block) -> Iterator[Block]:
     yield Text("item", f"{number}. {row.name}")
     yield Text("verdict", wording.outcome_label(row.outcome))
     yield Text("body", wording.MEANINGS[row.outcome])
-    try:
-        yield Picture(item_figure(load_preview(row.path, row.sha256, record.shown_seconds), record, reference))
-    except Problem as problem:
-        yield Text("body", f"No figures: {problem}")
+    yield figure
     yield from (Text("bullet", reason) for reason in record.reasons)
     scores = [
         f"{ENGINE_TITLES[result.engine]}: {wording.score_text(result.score) or 'did not judge'}"

@@ -29,7 +29,7 @@ def evaluation_blocks(evaluation: Evaluation) -> Iterator[Block]:
             "This set is biased: how a file is stored gives its label away. Trust the recompressed conditions more.",
         )
     yield Text("body", "Brackets give 95% confidence intervals.")
-    yield Picture(_roc_figure(evaluation.conditions))
+    yield Picture(_roc_figure(evaluation.conditions), "ROC curves")
     for result in evaluation.conditions:
         yield Text("heading", f"Condition: {result.condition}")
         yield Table(
@@ -84,10 +84,11 @@ def _figure(estimate: Estimate | None, spec: str = ".3f") -> str:
 def _roc_figure(results: list[ConditionResult]) -> bytes:
     figure = Figure(FIGURE_INCHES, dpi=130, layout="constrained")
     whole, strict = figure.subplots(1, 2)
-    for axes, reach in ((whole, 1.0), (strict, 0.05)):
+    for axes, reach, title in ((whole, 1.0, "ROC curve"), (strict, 0.05, "Up to 5% false alarms")):
         for result in results:
             axes.plot(*result.roc, label=result.condition)
         axes.set(xlim=(0, reach), ylim=(0, 1.01), xlabel="False alarms", ylabel="Detections")
+        axes.set_title(title, fontsize=10)
         axes.grid(alpha=0.3)
     whole.legend(loc="lower right", fontsize=8)
     buffer = io.BytesIO()

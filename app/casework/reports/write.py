@@ -47,12 +47,7 @@ def write_report(case_path: Path, out: Path, key: str | None = None, ids: list[i
 
 
 def _write_document(contents: Contents, path: Path, suffix: str) -> Work[None]:
-    blocks: list[Block] = []
-    for part in compose(contents):
-        if isinstance(part, Progress):
-            yield part
-        else:
-            blocks.append(part)
+    blocks = yield from compose(contents)
     yield Progress("Laying out pages", 0, 0)
     write_blocks(blocks, path, suffix, f"GANscope report {contents.case.detail('case_id')}".strip())
 
