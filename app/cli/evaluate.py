@@ -1,21 +1,19 @@
 """`ganscope evaluate`"""
 
 import argparse
-from pathlib import Path
 
 from app.casework.reports.document import Table, Text
 from app.casework.reports.evaluation import evaluation_blocks, save_evaluation
 from app.cli.dispatch import SOME_UNREAD
-from app.cli.options import add_analysis_options, file_ending, list_of, plain, settings_from, with_progress_bar
+from app.cli.options import add_analysis_options, add_data, file_ending, list_of, settings_from
+from app.cli.terminal import plain, with_progress_bar
 from trainers.conditions import CORPUS_CONDITIONS
 from trainers.evaluation import evaluate
 from trainers.trials import CHANGES
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "data", type=Path, metavar="DATA", help="holds real/ and fake/; a subfolder of either is one source"
-    )
+    add_data(parser)
     parser.add_argument(
         "--condition",
         type=list_of(CHANGES),

@@ -4,8 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from app.casework.wording import card_facts
-from app.cli.options import file_ending, plain, positive
+from app.cli.options import file_ending, positive
+from app.cli.terminal import plain, print_card
 from engines import model_store
 from engines.downloads import DOWNLOADS
 from engines.problems import Problem
@@ -74,7 +74,7 @@ def _list(_: argparse.Namespace) -> None:
 
 
 def _show(arguments: argparse.Namespace) -> None:
-    print(*(f"{name}: {plain(value)}" for name, value in card_facts(model_store.find_model(arguments.model))), sep="\n")
+    print_card(model_store.find_model(arguments.model))
 
 
 def _import(arguments: argparse.Namespace) -> None:

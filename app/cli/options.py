@@ -1,15 +1,12 @@
-"""Options and progress bars that several commands share."""
+"""Options that several commands share."""
 
 import argparse
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from tqdm import tqdm
-
 from app.casework.pools import default_jobs
 from engines.record import ENGINES
 from engines.settings import DEVICES, Settings
-from trainers.progress import Progress, Result, Work, finish
 
 
 def positive(text: str) -> int:
@@ -35,6 +32,12 @@ def file_ending(*suffixes: str) -> Callable[[str], Path]:
         return Path(text)
 
     return parse
+
+
+def add_data(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "data", type=Path, metavar="DATA", help="holds real/ and fake/; a subfolder of either is one source"
+    )
 
 
 def add_device(parser: argparse.ArgumentParser) -> None:
@@ -65,27 +68,3 @@ def add_analysis_options(parser: argparse.ArgumentParser) -> None:
 
 def settings_from(arguments: argparse.Namespace) -> Settings:
     return Settings.current(arguments.engines, arguments.model, arguments.device)
-
-
-def with_progress_bar(work: Work[Result]) -> Result:
-    bars: dict[str, tqdm] = {}
-
-    def show(event: Progress) -> None:
-        if event.stage not in bars:
-            while bars:
-                bars.popitem()[1].close()
-            bars[event.stage] = tqdm(desc=event.stage, total=event.total, initial=event.done, mininterval=1)
-        bar = bars[event.stage]
-        bar.set_postfix(event.losses, refresh=False)
-        bar.update(event.done - bar.n)
-
-    try:
-        return finish(work, show)
-    finally:
-        for bar in bars.values():
-            bar.close()
-
-
-def plain(text: str) -> str:
-    """Control characters in a file name or a model card must not reach the terminal."""
-    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)

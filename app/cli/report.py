@@ -6,7 +6,8 @@ from pathlib import Path
 
 from app.casework.case import Case
 from app.casework.reports.write import SUFFIXES, write_report
-from app.cli.options import file_ending, with_progress_bar
+from app.cli.options import file_ending
+from app.cli.terminal import with_progress_bar
 from engines.problems import Problem
 
 

@@ -15,7 +15,8 @@ from app.casework.reports.tables import SafeCsv
 from app.casework.scan import scan
 from app.casework.wording import score_text
 from app.cli.dispatch import SOME_UNREAD
-from app.cli.options import add_analysis_options, plain, settings_from
+from app.cli.options import add_analysis_options, settings_from
+from app.cli.terminal import plain
 from engines.files import printable
 from engines.media.walk import walk
 from engines.record import Record

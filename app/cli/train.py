@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 from typing import get_args
 
-from app.casework.wording import card_facts
-from app.cli.options import add_device, file_ending, list_of, plain, positive, with_progress_bar
+from app.cli.options import add_data, add_device, file_ending, list_of, positive
+from app.cli.terminal import plain, print_card, with_progress_bar
 from engines.model_file import Model, read_model
 from engines.model_store import SUFFIX
 from engines.problems import Problem
@@ -60,9 +60,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
     for kind in (spectrum, landmarks, backbone):
-        kind.add_argument(
-            "data", type=Path, metavar="DATA", help="holds real/ and fake/; a subfolder of either is one source"
-        )
+        add_data(kind)
         kind.add_argument(
             "--hold-out",
             type=lambda text: tuple(text.split(",")),
@@ -86,7 +84,7 @@ def run(arguments: argparse.Namespace) -> int:
     model = arguments.train(
         arguments, Run(arguments.out, arguments.command_line, **{name: getattr(arguments, name) for name in options})
     )
-    print(*(f"{name}: {plain(value)}" for name, value in card_facts(model)), sep="\n")
+    print_card(model)
     return 0
 
 

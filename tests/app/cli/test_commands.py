@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 from engines.model_file import read_model
-from tests.conftest import ROOT
+from tests.conftest import COMMAND, ROOT
 from tests.pictures import checkered, crops, photo, portrait, save_all
 
 CONTRACT = {
@@ -162,3 +162,19 @@ for arguments in ("scan evidence --case c.ganscope", "report c.ganscope --out r.
     )
     assert output.startswith("site True")
     assert "000.png" in (tmp_path / "r.html").read_text()
+
+
+def test_forbidden_file_and_folder_are_listed_with_the_cause_and_the_rest_is_read(tmp_path):
+    save_all(tmp_path / "a folder", crops(1)).chmod(0)
+    (save_all(tmp_path, crops(2)) / "000.png").chmod(0)
+    # Root reads everything unless it gives up these two rights.
+    as_a_user = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.geteuid() == 0)
+    command = [*as_a_user, *COMMAND, "scan", tmp_path, "--engines", "spectrum", "--format", "jsonl"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    (tmp_path / "a folder").chmod(0o700)
+    assert [json.loads(line)["error"] for line in result.stdout.splitlines()] == [
+        "The file cannot be read: Permission denied.",
+        None,
+        "The folder cannot be read: Permission denied.",
+    ]
+    assert result.returncode == 1

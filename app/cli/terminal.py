@@ -1,0 +1,35 @@
+"""What several commands write to the terminal."""
+
+from tqdm import tqdm
+
+from app.casework.wording import card_facts
+from engines.model_file import Model
+from trainers.progress import Progress, Result, Work, finish
+
+
+def with_progress_bar(work: Work[Result]) -> Result:
+    bars: dict[str, tqdm] = {}
+
+    def show(event: Progress) -> None:
+        if event.stage not in bars:
+            while bars:
+                bars.popitem()[1].close()
+            bars[event.stage] = tqdm(desc=event.stage, total=event.total, initial=event.done, mininterval=1)
+        bar = bars[event.stage]
+        bar.set_postfix(event.losses, refresh=False)
+        bar.update(event.done - bar.n)
+
+    try:
+        return finish(work, show)
+    finally:
+        for bar in bars.values():
+            bar.close()
+
+
+def plain(text: str) -> str:
+    """Control characters in a file name or a model card must not reach the terminal."""
+    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
+
+
+def print_card(model: Model) -> None:
+    print(*(f"{name}: {plain(value)}" for name, value in card_facts(model)), sep="\n")
