@@ -1,6 +1,7 @@
 """Makes the samples and the help's figure from the public-domain photos that scikit-image ships."""
 
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import skimage.data
@@ -38,17 +39,18 @@ def make_samples(folder: Path) -> None:
 
 
 def make_help_figure(samples: Path, out: Path) -> None:
-    photo = Image.open(samples / "coffee-photo.png")
+    photo, simulated = (Image.open(samples / f"coffee-{kind}.png") for kind in ("photo", "simulated"))
     cases = {
         "A photo": photo,
-        "Through a simulated GAN": Image.open(samples / "coffee-simulated.png"),
-        "The photo as a JPEG": resaved(photo, quality=30),
+        "Through a simulated GAN": simulated,
+        "The same, as a JPEG": resaved(simulated, quality=30),
     }
-    figure = Figure((7.4, 2.7), dpi=100, layout="constrained")
-    for axes, (title, image) in zip(figure.subplots(1, 3), cases.items(), strict=True):
-        power = mean_power(image, tile=128)
+    figure = Figure((7.4, 5.0), dpi=100, layout="constrained")
+    panels = product((False, True), cases.items())
+    for axes, (residual, (title, image)) in zip(figure.subplots(2, 3).flat, panels, strict=True):
+        power = mean_power(image, residual=residual, tile=128)
         axes.imshow(power.decibels, "magma", clim=power.levels(0.7), extent=(0, 1, 1, 0))
-        axes.set_title(title, fontsize=10)
+        axes.set_title("Noise only" if residual else title, fontsize=10)
         axes.set_xticks(list(TICKS), list(TICKS.values()), fontsize=8)
         axes.set_yticks(list(TICKS), list(TICKS.values()), fontsize=8)
     figure.savefig(out)

@@ -11,15 +11,20 @@ from msgspec import Struct
 
 from app.casework.database import Database
 from app.casework.rows import Integrity, Review, Row
+from app.casework.wording import model_names
 from engines.files import printable
 from engines.problems import Problem
 from engines.record import ENGINES, EngineName, ModelUsed, Record
 from engines.settings import Settings, software_version
 
 SUFFIX = ".ganscope"
+# Only an accused file's record is opened, and only where its score might not explain the verdict.
 _ROWS = """
     SELECT id, path, sha256, integrity, review, note, coalesce(outcome, 'waiting'), coalesce(settings != :full, 0),
-           score, spectrum, landmarks, backbone, error
+           score, spectrum, landmarks, backbone, error,
+           CASE WHEN outcome = 'likely_generated' AND coalesce(score, 0) < 0.99 THEN (
+               SELECT json_extract(json, '$.provenance.declares_ai') FROM records
+               WHERE records.file = id AND records.settings = outcomes.settings) ELSE 0 END
     FROM files LEFT JOIN outcomes ON file = id AND settings = coalesce(
         (SELECT settings FROM outcomes WHERE file = id AND settings = :full), :quick)
 """
@@ -30,6 +35,10 @@ class StoredSettings(Struct):
     software: str
     engines: tuple[EngineName, ...]
     models: list[ModelUsed]
+
+    @property
+    def title(self) -> str:
+        return f"{model_names(self.models)} (GANscope {self.software})"
 
 
 class Result(NamedTuple):
@@ -132,6 +141,11 @@ class Case:
         """Those of `key`, or else those of the latest scan."""
         stored = self._database.value("SELECT json FROM settings WHERE key = ?", [key or self.detail("settings")])
         return msgspec.json.decode(stored, type=StoredSettings) if stored else None
+
+    def all_settings(self) -> list[StoredSettings]:
+        """Of every scan that left results, oldest first."""
+        stored = self._database.rows("SELECT json FROM settings ORDER BY rowid")
+        return [msgspec.json.decode(json, type=StoredSettings) for (json,) in stored]
 
     def set_review(self, rows: list[Row], review: Review) -> None:
         with self._database.transaction():

@@ -1,7 +1,7 @@
 """The SQLite file under a case: creating, checking and connecting, with its errors in plain words."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -49,10 +49,6 @@ class Database:
     def value(self, query: str, parameters: Sequence[Any] = ()) -> Any:
         rows = self.rows(query, parameters)
         return rows[0][0] if rows else None
-
-    def many(self, query: str, rows: Iterable[Sequence[Any]]) -> None:
-        with self._explained():
-            self._connection.executemany(query, rows)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

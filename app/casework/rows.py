@@ -32,6 +32,7 @@ class Row(Struct, gc=False):
     landmarks: float | None = None
     backbone: float | None = None
     error: str | None = None
+    rests_on_declaration: bool = False
 
     @property
     def name(self) -> str:

@@ -1,7 +1,7 @@
 """The words that the window, the command line and the reports share."""
 
 from engines.model_file import Model
-from engines.record import ErrorRates, Record
+from engines.record import ErrorRates, ModelUsed, Record
 
 OUTCOMES = {
     "likely_generated": ("▲", "Likely generated"),
@@ -37,6 +37,10 @@ _CREDENTIALS = {
 
 def outcome_label(outcome: str) -> str:
     return " ".join(OUTCOMES[outcome])
+
+
+def model_names(models: list[ModelUsed]) -> str:
+    return ", ".join(model.name[:24] for model in models if model.kind != "fusion")
 
 
 def score_text(score: float | None) -> str:

@@ -1,17 +1,19 @@
 """Opening, saving, checking and reporting on a case."""
 
 import uuid
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QImage, QPixmap
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit
+from PySide6.QtWidgets import QFileDialog, QMenu
 
-from app.casework.case import SUFFIX, Case
+from app.casework.case import SUFFIX, Case, StoredSettings
+from app.gui.case_dialogs import DetailsDialog, LogDialog
 from app.gui.jobs import JobDialog
 from app.gui.preferences import preferences
 from app.gui.session import Session, discard_case, unnamed_cases
-from app.gui.widgets import ask_save_path, column, confirm
+from app.gui.widgets import action, ask_save_path, confirm
 from app.gui.workspace import Workspace
 from engines.files import printable, user_folder
 from engines.problems import Problem
@@ -34,6 +36,7 @@ class CaseCommands:
         cases = [path for path in paths if path.lower().endswith(SUFFIX)]
         if cases:
             self._session.open_case(Path(cases[0]))
+            self._window.banner.hide()
         if others := [path for path in paths if path not in cases]:
             self._session.add(others)
 
@@ -63,20 +66,10 @@ class CaseCommands:
 
     def edit_details(self) -> bool:
         case = self._ready_case()
-        dialog = QDialog(self._window)
-        dialog.setWindowTitle("Case details")
-        dialog.setMinimumWidth(380)
-        fields = {name: QLineEdit(case.detail(name)) for name in ("examiner", "case_id")}
-        form = QFormLayout(dialog)
-        form.addRow("&Case ID", fields["case_id"])
-        form.addRow("&Examiner", fields["examiner"])
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(dialog.accept)
-        buttons.rejected.connect(dialog.reject)
-        form.addRow(buttons)
+        dialog = DetailsDialog(self._window, case)
         if accepted := bool(dialog.exec()):
-            case.set_details(**{name: field.text() for name, field in fields.items()})
-            preferences().setValue("examiner", fields["examiner"].text())
+            case.set_details(**dialog.details)
+            preferences().setValue("examiner", dialog.details["examiner"])
         dialog.deleteLater()
         return accepted
 
@@ -88,8 +81,18 @@ class CaseCommands:
         if path := ask_save_path(self._window, "Write a report", "report", _REPORTS):
             work = "app.casework.reports.write:write_report"
             JobDialog(
-                self._window, "Writing the report", self._done, work, case.path, path, self._session.settings.key, ids
+                self._window, "Writing the report", self._done, work, case.path, path, self._session.shown_key, ids
             )
+
+    def list_results(self, menu: QMenu) -> None:
+        menu.clear()
+        session = self._session
+        stored = session.case.all_settings() if session.case else []
+        for one in (None, *(one for one in reversed(stored) if one.key != session.settings.key)):
+            title = one.title.replace("&", "&&") if one else "The models in use"
+            entry = action(menu, title, partial(self._show_results, one))
+            entry.setCheckable(True)
+            entry.setChecked(one == session.earlier)
 
     def verify(self) -> None:
         JobDialog(
@@ -102,16 +105,13 @@ class CaseCommands:
             JobDialog(self._window, "Relinking files", self._done, "app.casework.integrity:relink", case.path, [folder])
 
     def show_log(self) -> None:
-        lines = (
-            "  ".join(filter(None, (entry.time, entry.examiner, f"{entry.action}:", entry.detail)))
-            for entry in self._ready_case().log_entries()
-        )
-        dialog = QDialog(self._window)
-        dialog.setWindowTitle("Case log")
-        column(QPlainTextEdit(plainText="\n".join(lines), readOnly=True), parent=dialog)
+        dialog = LogDialog(self._window, self._ready_case().log_entries())
         dialog.finished.connect(dialog.deleteLater)
-        dialog.resize(860, 480)
         dialog.show()
+
+    def _show_results(self, settings: StoredSettings | None) -> None:
+        self._ready_case()
+        self._session.show_results(settings)
 
     def _ready_case(self) -> Case:
         self._workspace.save_note()

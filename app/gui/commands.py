@@ -38,7 +38,7 @@ class Commands:
             window.banner.warn(f"{problem} The shipped models are in use again.")
         self.session = Session(window)
         self.workspace = Workspace(self.session)
-        self.status = ScanStatus(self.session, self.workspace)
+        self.status = ScanStatus(self.session, self.workspace, self.analyse)
         self.case = CaseCommands(window, self.session, self.workspace)
         window.pages.addWidget(self.workspace)
         window.setStatusBar(self.status)
@@ -108,6 +108,10 @@ class Commands:
         terms = "The shipped models and dlib's predictor are for non-commercial use only."
         text = f"GANscope {software_version()}\n\nShows whether an image was generated, and why.\n\n{terms}"
         QMessageBox.about(self._window, "About GANscope", text)
+
+    def analyse(self, retry_failed: bool = False) -> None:
+        self.workspace.save_note()
+        self.session.analyse_waiting(retry_failed)
 
     def models_changed(self) -> None:
         self.workspace.save_note()

@@ -1,18 +1,30 @@
 """Measuring the models in use on the analyst's labelled folders."""
 
+import base64
 import shutil
 import tempfile
+import uuid
 from pathlib import Path
 
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from app.gui.folder_field import FolderField
 from app.gui.jobs import Job, JobBar
 from app.gui.widgets import ask_save_path, button, check_box, column, label, row
 from engines.settings import Settings
-from trainers.conditions import CONDITIONS, CORPUS_CONDITIONS
+from trainers.conditions import CONDITION_MEANINGS, CONDITIONS, CORPUS_CONDITIONS
 
 _KINDS = {"PDF": ".pdf", "Web page": ".html", "JSON": ".json"}
+_INTRODUCTION = """### How well do the models in use do on pictures like yours?
+
+Choose a folder that holds `real/` and `fake/`. Each subfolder of either is one source, and gets a row of its own.
+
+Every image is judged from its pixels alone, once under each ticked condition:
+
+""" + "".join(f"- **{name}**: {meaning}\n" for name, meaning in CONDITION_MEANINGS.items())
+_FIGURE_WIDTH = 900
 
 
 class EvaluationDialog(QDialog):
@@ -25,11 +37,10 @@ class EvaluationDialog(QDialog):
         self.data = FolderField("Folder that holds real/ and fake/")
         self.conditions = [check_box(name, checked=name in CORPUS_CONDITIONS) for name in CONDITIONS]
         self.job = Job(self)
-        self.bar, self.message, self.page = (
-            JobBar(self.job),
-            label("Each subfolder of real/ or fake/ is one source."),
-            QTextBrowser(openLinks=False),
-        )
+        self.bar, self.message, self.page = JobBar(self.job), label(), QTextBrowser(openLinks=False)
+        self.page.setAccessibleName("Evaluation")
+        self.page.document().setDocumentMargin(12)
+        self.page.setMarkdown(_INTRODUCTION)
         self.start, self.save = button("Evaluate", self._start), button("Save…", self._save)
         self.save.setEnabled(False)
         column(
@@ -67,8 +78,21 @@ class EvaluationDialog(QDialog):
             .replace("<table>", '<table width="100%" cellpadding="3">')
             .replace("<th ", '<th align="left" ')
         )
-        self.page.setHtml(body.replace("<img ", '<img width="900" '))
+        self.page.setHtml(self._with_smooth_figure(body))
         self.save.setEnabled(True)
+
+    def _with_smooth_figure(self, body: str) -> str:
+        """A text browser scales pictures by dropping pixels, which mangles the figure's lettering."""
+        before, _, rest = body.partition("data:image/jpeg;base64,")
+        data, quote, after = rest.partition('"')
+        figure = QImage.fromData(base64.b64decode(data))
+        width = round(_FIGURE_WIDTH * self.devicePixelRatioF())
+        figure = figure.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+        figure.setDevicePixelRatio(self.devicePixelRatioF())
+        self.page.document().addResource(
+            QTextDocument.ResourceType.ImageResource, QUrl(name := uuid.uuid4().hex), figure
+        )
+        return before + name + quote + after
 
     def _save(self) -> None:
         path = ask_save_path(self, "Save the evaluation", "evaluation", _KINDS)

@@ -7,8 +7,15 @@ from PySide6.QtWidgets import QFormLayout, QWidget, QWizardPage
 
 from app.gui.folder_field import FolderField
 from app.gui.training_pages import TrainingPage, TrainingWizard
-from app.gui.widgets import choice
+from app.gui.widgets import choice, label
 from trainers.guided import guided_run
+
+_ADVICE = """
+You can drop a folder on either field. The largest face of each image is used, and a fifth of the images are held back \
+to measure the result.
+
+The locator places the 68 points, and the model will always use the same one. FAN needs its weights from \
+Models → Manage models."""
 
 
 class FacesPage(QWizardPage):
@@ -22,6 +29,7 @@ class FacesPage(QWizardPage):
         form = QFormLayout(self)
         for name, widget in (("Real", self.real), ("Generated", self.fake), ("&Locator", self.locator)):
             form.addRow(name, widget)
+        form.addRow(label(_ADVICE))
         for field in (self.real, self.fake):
             field.line.textChanged.connect(self.completeChanged)
 

@@ -1,16 +1,18 @@
 """The status bar: progress, rate, time left, pause and cancel, and what is doing the judging."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from app.casework.triage import Status
-from app.casework.wording import duration_text
+from app.casework.wording import duration_text, model_names
 from app.gui.session import Session
 from app.gui.widgets import OneLine, button, label
 from app.gui.workspace import Workspace
 
 
 class ScanStatus(QStatusBar):
-    def __init__(self, session: Session, workspace: Workspace) -> None:
+    def __init__(self, session: Session, workspace: Workspace, analyse: Callable[[], None]) -> None:
         super().__init__(sizeGripEnabled=False)
         self._session, self._workspace = session, workspace
         self._was_active = False
@@ -21,7 +23,7 @@ class ScanStatus(QStatusBar):
         self.setContentsMargins(8, 0, 8, 0)
         self.pause = button("Pause", lambda: session.triage.pause(not session.status.paused))
         self.cancel = button("Cancel", lambda: session.triage.cancel())
-        self.resume = button("Analyse them", session.analyse_waiting)
+        self.resume = button("Analyse them", analyse)
         for widget in (self.progress, self.pause, self.cancel, self.resume):
             self.addWidget(widget)
         self.addWidget(self.text, 1)
@@ -41,21 +43,23 @@ class ScanStatus(QStatusBar):
         self.progress.setRange(0, status.total)
         self.progress.setValue(status.done)
         self.pause.setText("Resume" if status.paused else "Pause")
-        waiting = 0 if status.active else sum(not row.complete for row in self._workspace.triage.model.rows.values())
-        self.resume.setVisible(waiting > 0)
-        self.text.setText(
-            _progress_text(status)
-            if status.active
-            else f"{waiting:,} files have no result from the models in use."
-            if waiting
-            else ""
-        )
+        self.text.setText(_progress_text(status) if status.active else self._left_to_do())
+        self.resume.setVisible(not status.active and bool(self.text.text()))
+        self.resume.setText("Analyse again" if self._session.earlier else "Analyse them")
         self._show_models()
+
+    def _left_to_do(self) -> str:
+        if earlier := self._session.earlier:
+            return f"These are earlier results, from other models or another version (GANscope {earlier.software})."
+        waiting = sum(not row.complete for row in self._workspace.triage.model.rows.values())
+        return f"{waiting:,} file{' has' if waiting == 1 else 's have'} no result from the models in use." * bool(
+            waiting
+        )
 
     def _show_models(self) -> None:
         settings, record = self._session.settings, self._workspace.record
         device = record.device if record and record.device else f"Device: {settings.device}"
-        names = ", ".join(model.name[:24] for model in settings.used if model.kind != "fusion")
+        names = model_names(self._session.earlier.models if self._session.earlier else settings.used)
         self.models.setText(f"{device} · {names}")
 
 

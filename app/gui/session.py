@@ -7,13 +7,14 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
-from app.casework.case import SUFFIX, Case
+from app.casework.case import SUFFIX, Case, StoredSettings
 from app.casework.dispatch import PATIENCE_SECONDS
 from app.casework.pools import LocalPool, default_jobs
 from app.casework.rows import Review, Row
 from app.casework.triage import Status, Triage, quick_settings
 from app.gui.jobs import Background
 from app.gui.preferences import remember_case, remembered
+from app.gui.welcome import SAMPLES
 from engines.files import user_folder
 from engines.problems import Problem
 from engines.record import ENGINES, Record
@@ -45,6 +46,8 @@ class Session(QObject):
         self.settings = Settings.current(
             remembered("engines", ",".join(ENGINES)).split(","), device=remembered("device", "auto")
         )
+        # Set while the results on show are not those of the models in use. Nothing is analysed meanwhile.
+        self.earlier: StoredSettings | None = None
         self.status = Status()
         self._triage: Triage | None = None
         self._lock: QLockFile | None = None
@@ -59,6 +62,10 @@ class Session(QObject):
     @property
     def unnamed(self) -> bool:
         return self.case is not None and self.case.path.parent == user_folder("unnamed").absolute()
+
+    @property
+    def shown_key(self) -> str:
+        return self.earlier.key if self.earlier else self.settings.key
 
     @property
     def triage(self) -> Triage:
@@ -77,15 +84,17 @@ class Session(QObject):
             case = Case(user_folder("unnamed") / name, create=True)
             case.set_details(examiner=remembered("examiner"))
             self._adopt(case)
-        self.triage.add(paths)
+        self._current_triage().add(paths)
 
     def open_case(self, path: Path) -> None:
-        case = Case(path)
+        case, before = Case(path), (self.settings, self.earlier)
         try:
             if stored := case.settings():
                 self.settings = Settings.current(stored.engines, device=self.settings.device)
+            self.earlier = self._unless_current(stored)
             self._adopt(case)
         except Problem:
+            self.settings, self.earlier = before
             case.close()
             raise
 
@@ -106,27 +115,37 @@ class Session(QObject):
 
     def close_case(self) -> None:
         self._release()
+        self.earlier = None
         self.reloaded.emit([])
 
     def use(self, engines: Iterable[str] | None = None, device: str | None = None) -> None:
-        """Take up the models now chosen. Results of other models stay in the case, but are no longer shown."""
+        """Take up the models now chosen. Results of other models stay in the case, for `show_results`."""
         before, self.settings = (
             self.settings,
             Settings.current(engines or self.settings.engines, device=device or self.settings.device),
         )
         if self.case and self.settings != before:
-            self.reload()
+            self.show_results(self.earlier)
         self.status_changed.emit(self.status)
 
     def reload(self) -> None:
         self._start(self._rows(self.require_case()))
 
-    def analyse_waiting(self) -> None:
-        self.triage.resume()
+    def show_results(self, settings: StoredSettings | None) -> None:
+        """Those of one scan, or with None those of the models in use."""
+        self.earlier = self._unless_current(settings)
+        self.reload()
+
+    def analyse_waiting(self, retry_failed: bool = False) -> None:
+        self._current_triage().resume(retry_failed)
+
+    def hurry(self, row: Row) -> None:
+        if not (row.complete or self.earlier):
+            self.triage.hurry(row)
 
     def record(self, row: Row) -> Record | None:
-        settings = quick_settings(self.settings) if row.preliminary else self.settings
-        return self.require_case().record(row.id, settings.key)
+        key = quick_settings(self.settings).key if row.preliminary else self.shown_key
+        return self.require_case().record(row.id, key)
 
     def set_review(self, rows: list[Row], review: Review) -> None:
         self.require_case().set_review(rows, review)
@@ -146,11 +165,20 @@ class Session(QObject):
         self._pool.close()
 
     def _warm_up(self) -> None:
+        """A face makes a worker load everything that it may need."""
         for _ in range(self._pool.size):
-            self._pool.submit(self.settings, [], None, PATIENCE_SECONDS)
+            self._pool.submit(self.settings, [str(SAMPLES / "astronaut-photo.png")], None, PATIENCE_SECONDS)
 
     def _rows(self, case: Case, ids: list[int] | None = None) -> list[Row]:
-        return case.rows(self.settings.key, quick_settings(self.settings).key, ids)
+        return case.rows(self.shown_key, "" if self.earlier else quick_settings(self.settings).key, ids)
+
+    def _unless_current(self, settings: StoredSettings | None) -> StoredSettings | None:
+        return None if settings and settings.key == self.settings.key else settings
+
+    def _current_triage(self) -> Triage:
+        if self.earlier:
+            self.show_results(None)
+        return self.triage
 
     def _adopt(self, case: Case) -> None:
         # Reading comes first, so that a damaged case leaves the open one as it is.

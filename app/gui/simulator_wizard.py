@@ -181,18 +181,8 @@ class SimulatorWizard(TrainingWizard):
         folder, name, upsamplers = self.photos.folder.folder, self.choices.preset.currentData(), self.choices.chosen
         for key, value in (("folder", str(folder)), ("preset", name), ("upsamplers", " ".join(upsamplers))):
             preferences().setValue(f"wizard/{key}", value)
-        command = shlex.join(
-            [
-                "ganscope",
-                "train",
-                "simulator",
-                printable(str(folder)),
-                "--preset",
-                name,
-                "--upsamplers",
-                ",".join(upsamplers),
-            ]
-        )
+        options = f"--preset {name} --upsamplers {','.join(upsamplers)}"
+        command = f"ganscope train simulator {shlex.quote(printable(str(folder)))} {options}"
         run = guided_run(
             "simulator",
             f"{printable(folder.name) if folder else ''} ({name})",

@@ -130,8 +130,10 @@ class SpectrumView(QWidget):
             brush=pg.mkBrush(None),
         )
         for mark in (mark for mark in shown if mark.kind != "eighth" and mark.prominence_db is not None):
-            anchor = (0 if mark.x == 0 else 1 if mark.x == 1 else 0.5, 1.35 if mark.y == 1 else -0.35)
-            text = pg.TextItem(f"+{mark.prominence_db:.0f}", color=MARK, anchor=anchor)
+            anchor = (0 if mark.x == 0 else 1 if mark.x == 1 else 0.5, 1.6 if mark.y == 1 else -0.6)
+            text = pg.TextItem(f"+{mark.prominence_db:.0f}", color=MARK, anchor=anchor, fill=(0, 0, 0, 150))
+            text.textItem.document().setDocumentMargin(1)
+            text.updateTextPos()
             text.setPos(mark.x, mark.y)
             text.setParentItem(self.labels)
 

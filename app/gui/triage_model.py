@@ -21,7 +21,7 @@ def _verdict_text(row: Row) -> str:
     symbol = wording.OUTCOMES[row.outcome][0]
     if row.integrity != "ok":
         return f"≠ {row.integrity}"
-    if row.outcome == "likely_generated" and (row.score or 0) < 0.5:
+    if row.rests_on_declaration:
         return f"{symbol}  declared"
     cause = row.error and row.error.removeprefix("The file ").removeprefix("is ")
     return f"{symbol}  {cause or wording.score_text(row.score)}{' …' * row.preliminary}"
@@ -31,7 +31,7 @@ def _verdict_text(row: Row) -> str:
 COLUMNS: list[tuple[str, str, int, Callable[[Row], str]]] = [
     ("name", "File", 128, lambda row: row.name),
     ("outcome", "Verdict", 88, _verdict_text),
-    ("review", "Review", 78, lambda row: (wording.REVIEWS[row.review] if row.review else "") + " ✎" * bool(row.note)),
+    ("review", "Review", 96, lambda row: (wording.REVIEWS[row.review] if row.review else "") + " ✎" * bool(row.note)),
     ("score", "Score", 60, lambda row: wording.score_text(row.score)),
     ("spectrum", "Spectrum", 78, lambda row: wording.score_text(row.spectrum)),
     ("landmarks", "Landmarks", 84, lambda row: wording.score_text(row.landmarks)),

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QListView, QStackedW
 
 from app.casework import wording
 from app.casework.rows import Filter, Row
+from app.gui.preferences import preferences, remembered
 from app.gui.thumbnails import SIDE, Thumbnails
 from app.gui.triage_model import COLUMNS, TriageModel
 from app.gui.widgets import OneLine, choice, column, row, toggle
@@ -57,6 +58,13 @@ class TriagePanel(QWidget):
         self._rearranging = False
         self._live = QTimer(self, singleShot=True, interval=700)
         self._live.timeout.connect(lambda: self.rearrange() if len(self.model.shown) <= _MOST_REARRANGED_LIVE else None)
+        for section, width in enumerate(remembered("columns").split()):
+            self.table.setColumnWidth(section, int(width))
+        self.as_grid.setChecked(remembered("list") == "grid")
+
+    def remember_layout(self) -> None:
+        preferences().setValue("columns", " ".join(str(self.table.columnWidth(one)) for one in range(len(COLUMNS))))
+        preferences().setValue("list", "grid" if self.as_grid.isChecked() else "table")
 
     @property
     def view(self) -> QAbstractItemView:

@@ -106,11 +106,12 @@ class VerdictCard(QWidget):
         self.note.setFixedHeight(4 * self.fontMetrics().height())
         column(scroll, row(*self.reviews.values(), None), self.note, parent=self, grow=scroll)
 
-    def show_verdict(self, file: Row | None, record: Record | None) -> None:
+    def show_verdict(self, file: Row | None, record: Record | None, earlier: bool) -> None:
         self._outcome = file.outcome if file else "waiting"
         self._colour_headline()
         self.headline.setText(wording.outcome_label(self._outcome) if file else "")
         cautions = (
+            record and earlier and "An earlier result, not from the models in use.",
             file and wording.INTEGRITY.get(file.integrity),
             file and file.preliminary and "Preliminary: only the spectrum engine has run.",
         )

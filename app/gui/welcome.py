@@ -1,6 +1,7 @@
 """The empty window: a drop target that offers the samples."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
@@ -30,7 +31,7 @@ class Welcome(QFrame):
         self.samples = []
         paths = [str(path) for path in sorted(SAMPLES.glob("*.png"))]
         for path in paths:
-            name = path.rpartition("samples")[2][1:-4].replace("-", ", ").capitalize()
+            name = Path(path).stem.replace("-", ", ").capitalize()
             sample = QToolButton(autoRaise=True)
             sample.setText(name)
             sample.setIcon(QIcon(path))

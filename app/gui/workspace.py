@@ -81,6 +81,7 @@ class Workspace(QSplitter):
 
     def shut_down(self) -> None:
         preferences().setValue("panes", self.saveState())
+        self.triage.remember_layout()
         self._note_pause.stop()
         self.background.close()
         self.triage.thumbnails.background.close()
@@ -110,15 +111,15 @@ class Workspace(QSplitter):
             return
         self._row = row = self.triage.current
         self.card.note.setPlainText(row.note if row else "")
-        if row and not row.complete:
-            self._session.triage.hurry(row)
+        if row:
+            self._session.hurry(row)
         self._show_findings()
 
     def _show_findings(self) -> None:
         row = self._row
         record = row and self._session.record(row)
         self.record = record = replace(record, path=printable(row.path)) if row and record else None
-        self.card.show_verdict(row, record)
+        self.card.show_verdict(row, record, earlier=self._session.earlier is not None)
         self.timeline.show_record(record)
         self.file.show_facts(
             wording.file_facts(record) if record else (), _METADATA_CAUTION if row and row.judged else ""
@@ -129,7 +130,8 @@ class Workspace(QSplitter):
         if row and record and row.judged:
             self._load(record.shown_seconds)
         else:
-            self._clear_pixels((row.error or "Analysing…") if row else "")
+            waiting = "That scan did not reach this file." if self._session.earlier else "Analysing…"
+            self._clear_pixels((row.error or waiting) if row else "")
 
     def _clear_pixels(self, message: str) -> None:
         self._shown = None

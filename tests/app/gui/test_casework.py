@@ -1,15 +1,20 @@
+import shutil
+
 import pytest
+from PIL import PngImagePlugin
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
 
 from app.casework.case import Case
+from app.gui.case_dialogs import LogDialog
 from app.gui.preferences import recent_cases
 from engines import model_store
 from engines.model_file import read_model
 from engines.problems import Problem
 from tests.conftest import ROOT
 from tests.dropping import drop
-from tests.pictures import crops, save_all
+from tests.pictures import crops, photo, save_all
 
 
 @pytest.fixture
@@ -112,6 +117,76 @@ def test_results_of_another_model_are_not_shown_as_current(window, workspace, wa
     window.commands.status.resume.click()
     wait(lambda: all(row.complete for row in workspace.triage.model.rows.values()))
     assert workspace.record.models[0].sha256 == other.sha256
+
+
+def test_case_of_an_earlier_release_shows_its_results_as_earlier_and_keeps_them(window, wait, tmp_path):
+    path = shutil.copy(ROOT / "tests" / "fixtures" / "case-1.ganscope", tmp_path / "old.ganscope")
+    with Case(path) as case:
+        stored = case.settings()
+        rows = case.rows(stored.key)
+    window.open_paths([str(path)])
+    commands = window.commands
+    workspace = commands.workspace
+
+    def scores():
+        return [(row.outcome, row.score, row.note) for row in workspace.triage.model.rows.values()]
+
+    before = scores()
+    assert before == [(row.outcome, row.score, row.note) for row in rows]
+    assert workspace.record.models == stored.models
+    assert "earlier result" in workspace.card.meaning.text()
+    assert "earlier results" in commands.status.text.text()
+
+    commands.status.resume.click()
+    wait(lambda: all(row.complete for row in workspace.triage.model.rows.values()))
+    assert scores() != before
+    assert "earlier" not in workspace.card.meaning.text()
+    commands.case.list_results(menu := QMenu())
+    next(entry for entry in menu.actions() if entry.text() == stored.title).trigger()
+    assert scores() == before
+
+
+def test_log_shows_each_action_as_plain_text(window, workspace):
+    window.commands.session.set_note(workspace.triage.current, "<b>bold</b>")
+    window.menu_actions["Show log"].trigger()
+    table = window.findChild(LogDialog).table
+    last = table.topLevelItem(table.topLevelItemCount() - 1)
+    assert (table.topLevelItem(0).text(2), last.text(2)) == ("Added", "Wrote a note")
+    assert last.text(3).endswith("000.png: <b>bold</b>")
+    assert "&lt;b&gt;" in last.toolTip(3)
+
+
+def test_list_says_when_a_verdict_rests_on_a_declaration(show, tmp_path):
+    settings = PngImagePlugin.PngInfo()
+    settings.add_text("parameters", "a cup\nSteps: 20, Sampler: Euler a, CFG scale: 7, Seed: 1")
+    photo().save(tmp_path / "declared.png", pnginfo=settings)
+    assert show(tmp_path / "declared.png").triage.model.index(0, 1).data() == "▲  declared"
+
+
+def test_theme_layout_engines_and_recent_cases_outlive_the_window(
+    window, workspace, new_window, answer_dialogs, tmp_path
+):
+    answer_dialogs(tmp_path / "kept.ganscope")
+    window.menu_actions["Save case as…"].trigger()
+    next(entry for entry in window.menu_actions["Theme"].menu().actions() if entry.text() == "Dark").trigger()
+    window.commands.list_engines(menu := QMenu())
+    menu.actions()[-1].trigger()
+    workspace.setSizes([420, 300, 340, 290])
+    workspace.triage.table.setColumnWidth(0, 222)
+    workspace.triage.as_grid.click()
+    panes = workspace.sizes()
+    window.close()
+    QApplication.setPalette(QPalette(QColor("white")))
+
+    again = new_window()
+    assert QApplication.palette().window().color().lightness() < 128
+    assert again.commands.session.settings.engines == ("spectrum", "landmarks")
+    recent = again.menu_actions["Recent cases"].menu()
+    recent.aboutToShow.emit()
+    recent.actions()[0].trigger()
+    reopened = again.commands.workspace
+    assert (again.windowTitle(), reopened.sizes()) == ("kept – GANscope", pytest.approx(panes, abs=3))
+    assert (reopened.triage.table.columnWidth(0), reopened.triage.view) == (222, reopened.triage.grid)
 
 
 def test_moved_file_is_flagged_and_relinked(window, workspace, folder, wait, answer_dialogs, tmp_path):
