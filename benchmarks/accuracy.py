@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from app.casework.pools import default_jobs
 from benchmarks.common import print_table, run_parts
 from benchmarks.experiments import pick
 from engines.fusion import Fusion
@@ -17,6 +16,7 @@ from trainers import metrics
 from trainers.conditions import CORPUS_CONDITIONS
 from trainers.edits import EDITS
 from trainers.evaluation import ConditionResult, Line, evaluate
+from trainers.parallel import default_jobs
 from trainers.progress import finish
 from trainers.trials import Trial, run_trials
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+from collections import deque
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -30,7 +31,8 @@ def _decoded(path: Path) -> Iterator[Image.Image]:
             stream = container.streams.video[0]
             stream.thread_count = 1
             kept = {stream.frames * index // FRAMES for index in range(FRAMES)}
-            yield from (frame.to_image() for number, frame in enumerate(container.decode(stream)) if number in kept)
+            frames = (frame for number, frame in enumerate(container.decode(stream)) if number in kept)
+            yield from (Image.fromarray(frame.to_ndarray(format="rgb24")) for frame in frames)
     else:
         image = Image.open(io.BytesIO(content))
         image.load()
@@ -40,7 +42,7 @@ def _decoded(path: Path) -> Iterator[Image.Image]:
 def floor(paths: list[Path]) -> None:
     """Read, hash and decode."""
     for path in paths:
-        list(_decoded(path))
+        deque(_decoded(path), maxlen=0)
 
 
 @cache

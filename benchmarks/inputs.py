@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterable
 from itertools import cycle, islice
 from pathlib import Path
+from random import Random
 
 import av
 from PIL import Image
@@ -26,7 +27,10 @@ def encoded(image: Image.Image, format: str, **options: object) -> bytes:
 
 
 def files(corpus: Path, pattern: str) -> list[Path]:
-    return sorted(corpus.glob(f"*/{pattern}"))
+    """Shuffled, so that a pipeline which gets only the first few gets the same mix as the others."""
+    paths = sorted(corpus.glob(f"*/{pattern}"))
+    Random(0).shuffle(paths)
+    return paths
 
 
 def camera_photos(corpus: Path) -> list[Path]:
@@ -44,12 +48,12 @@ def make_inputs(corpus: Path, root: Path) -> dict[str, Path]:
         load_picture(cameras[0]).image, "HEIF", quality=50, tile_size=512, enc_params={"preset": "ultrafast"}
     )
     return {
-        "256 px PNG": fill(root / "small", map(Path.read_bytes, small), 4000, ".png"),
-        "1024 px faces": fill(root / "faces", map(Path.read_bytes, faces), 600, ".jpg"),
-        "12 MP JPEG": fill(root / "camera", map(Path.read_bytes, cameras), 120, ".jpg"),
-        "12 MP HEIC": fill(root / "heic", [heic], 32, ".heic"),
-        "Group photo, 12 faces": fill(root / "group", [_group(faces[:12])], 300, ".jpg"),
-        "720p video, 8 s": fill(root / "video", [_video(load_picture(cameras[0]).image)], 32, ".mp4"),
+        "256 px PNG": fill(root / "small", map(Path.read_bytes, small), 1500, ".png"),
+        "1024 px faces": fill(root / "faces", map(Path.read_bytes, faces), 300, ".jpg"),
+        "12 MP JPEG": fill(root / "camera", map(Path.read_bytes, cameras), 60, ".jpg"),
+        "12 MP HEIC": fill(root / "heic", [heic], 20, ".heic"),
+        "Group photo, 12 faces": fill(root / "group", [_group(faces[:12])], 150, ".jpg"),
+        "720p video, 8 s": fill(root / "video", [_video(load_picture(cameras[0]).image)], 16, ".mp4"),
     }
 
 

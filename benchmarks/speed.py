@@ -10,10 +10,11 @@ from contextlib import contextmanager
 from functools import partial
 from multiprocessing.pool import Pool
 from pathlib import Path
+from statistics import median
 
 from PIL import Image
 
-from app.casework.pools import default_jobs
+from app.casework.pools import let_new_processes_keep_memory
 from app.casework.wording import duration_text
 from benchmarks import baselines, window
 from benchmarks.common import GANSCOPE, STARTER, measured_run, print_table, run_parts
@@ -21,14 +22,17 @@ from benchmarks.inputs import encoded, files, fill, make_inputs
 from engines.record import ENGINES
 from trainers.dataset import list_folder
 from trainers.estimate import estimate_seconds
+from trainers.parallel import default_jobs
 from trainers.presets import PRESETS
 from trainers.progress import finish
 
 _ALL = ",".join(ENGINES)
+# A shared machine's speed drifts, so the pipelines take turns and each gets its median.
+_ROUNDS = 3
 # For each input: how many files the papers' pipeline, and all engines, get. The fast runs get the whole folder.
 _SLOW_COUNTS = {
-    "256 px PNG": 192,
-    "1024 px faces": 96,
+    "256 px PNG": 96,
+    "1024 px faces": 48,
     "12 MP JPEG": 12,
     "12 MP HEIC": 8,
     "Group photo, 12 faces": 24,
@@ -65,23 +69,28 @@ def scan_rate(paths: list[Path], engines: str, jobs: int | None = None) -> float
 
 
 def throughput(corpus: Path) -> None:
+    # The baselines get the product's allocator settings too, or the floor would not be one.
+    let_new_processes_keep_memory()
     with tempfile.TemporaryDirectory() as root, multiprocessing.get_context("spawn").Pool(default_jobs()) as pool:
         inputs = {kind: sorted(folder.iterdir()) for kind, folder in make_inputs(corpus, Path(root)).items()}
         baseline_rate(pool, partial(baselines.papers, faces=True), inputs["256 px PNG"][:64])
 
+        def rates(paths: list[Path], few: int) -> list[float]:
+            return [
+                baseline_rate(pool, baselines.floor, paths[: len(paths) // 2]),
+                *(baseline_rate(pool, partial(baselines.papers, faces=faces), paths[:few]) for faces in (False, True)),
+                scan_rate(paths, "spectrum"),
+                *(scan_rate(paths[: max(3 * few, 12)], engines) for engines in ("spectrum,landmarks", _ALL)),
+                window.scan_rate(paths[: max(2 * few, 8)]),
+            ]
+
         def measure(kind: str, paths: list[Path]) -> list[str]:
-            few = _SLOW_COUNTS[kind]
-            floor = baseline_rate(pool, baselines.floor, paths[: len(paths) // 2])
-            spectral, with_faces = (
-                baseline_rate(pool, partial(baselines.papers, faces=faces), paths[:few]) for faces in (False, True)
-            )
-            fast = scan_rate(paths, "spectrum")
-            two, every = (scan_rate(paths[: max(3 * few, 16)], engines) for engines in ("spectrum,landmarks", _ALL))
-            shown = window.scan_rate(paths[: max(2 * few, 8)])
+            rounds = [rates(paths, _SLOW_COUNTS[kind]) for _ in range(_ROUNDS)]
+            floor, spectral, with_faces, fast, *slower = map(median, zip(*rounds, strict=True))
             return [
                 kind, f"{floor:.1f}", f"{spectral:.1f}", f"{with_faces:.2f}",
                 f"{fast:.1f} ({fast / spectral:.1f}×; {floor / fast:.2f}× the floor's time)",
-                *(f"{rate:.2f} ({rate / with_faces:.1f}×)" for rate in (two, every, shown)),
+                *(f"{rate:.2f} ({rate / with_faces:.1f}×)" for rate in slower),
             ]  # fmt: skip
 
         header = (
@@ -111,14 +120,17 @@ def cores(corpus: Path) -> None:
     with tempfile.TemporaryDirectory() as root:
         paths = sorted(
             fill(
-                Path(root) / "small", map(Path.read_bytes, files(corpus, "*/cyclegan-layla*/*.png")), 3000, ".png"
+                Path(root) / "small", map(Path.read_bytes, files(corpus, "*/cyclegan-layla*/*.png")), 1000, ".png"
             ).iterdir()
         )
         rows = []
-        for engines, some in (("spectrum", paths), (_ALL, paths[:360])):
-            with on_one_core():
-                one = scan_rate(some, engines, jobs=1)
-            two = scan_rate(some, engines, jobs=2)
+        for engines, some in (("spectrum", paths), (_ALL, paths[:200])):
+            rounds = []
+            for _ in range(_ROUNDS):
+                with on_one_core():
+                    alone = scan_rate(some, engines, jobs=1)
+                rounds.append((alone, scan_rate(some, engines, jobs=2)))
+            one, two = map(median, zip(*rounds, strict=True))
             rows.append((engines, f"{one:.0f}", f"{two:.0f}", f"{two / one:.2f}×"))
     print_table("Files a second by cores, 256 px PNG", ("Engines", "1 core", "2 cores", "Gain"), rows)
 

@@ -4,7 +4,6 @@ from functools import reduce
 from itertools import combinations
 from pathlib import Path
 
-import joblib
 import numpy as np
 
 from engines.model_file import Card, Model, Rule
@@ -15,6 +14,7 @@ from trainers.calibration import calibrate, count_errors
 from trainers.conditions import CORPUS_CONDITIONS
 from trainers.dataset import list_data
 from trainers.held_back import VARIANTS, HeldBack
+from trainers.parallel import default_jobs
 from trainers.progress import Work
 from trainers.run import Run
 from trainers.trials import Trial, run_trials
@@ -46,7 +46,7 @@ def train_fusion(models: list[Model], run: Run, measure_on: Path | None = None) 
     fusion = run.save(card, {})
     if measure_on:
         settings = Settings((*models, fusion), device=run.device)
-        measured = yield from run_trials(list_data(measure_on), CORPUS_CONDITIONS, settings, joblib.cpu_count())
+        measured = yield from run_trials(list_data(measure_on), CORPUS_CONDITIONS, settings, default_jobs())
         for rule in rules:
             rule.rates = _measured_rates(rule, measured.trials) or rule.rates
     return run.save(card, {})

@@ -5,11 +5,17 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+import joblib
 import pebble
 
 from trainers.progress import Progress, Result, Work
 
 Item = TypeVar("Item")
+_MOST_DEFAULT_JOBS = 8
+
+
+def default_jobs() -> int:
+    return min(joblib.cpu_count(), _MOST_DEFAULT_JOBS)
 
 
 def map_in_threads(

@@ -1,9 +1,9 @@
 """Whether a folder of real photos is fit to train a simulator on."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import joblib
 import numpy as np
 from PIL import ImageOps
 
@@ -11,7 +11,7 @@ from engines.media.evidence import load_picture
 from engines.media.picture import TILE
 from engines.problems import Problem
 from trainers.dataset import Sample, list_folder
-from trainers.parallel import map_in_threads
+from trainers.parallel import default_jobs, map_in_threads
 from trainers.progress import Work
 
 LEAST_PHOTOS = 20
@@ -46,7 +46,7 @@ def survey_folder(folder: Path) -> Work[Survey]:
     samples = list_folder(folder, fake=False)
     shown = set(samples[:: max(1, len(samples) // _THUMBNAILS)][:_THUMBNAILS])
     looks = yield from map_in_threads(
-        "Reading photos", lambda sample: _look(sample, sample in shown), samples, min(4, joblib.cpu_count())
+        "Reading photos", lambda sample: _look(sample, sample in shown), samples, min(4, default_jobs())
     )
     survey, first_of, kept = Survey(), dict[bytes, str](), []
     for sample, look in zip(samples, looks, strict=True):
@@ -60,20 +60,17 @@ def survey_folder(folder: Path) -> Work[Survey]:
             survey.usable.append(sample)
             kept.append(look)
     survey.thumbnails = [look.thumbnail for look in kept if look.thumbnail is not None]
-    concerns = {
-        f"With under {ADVISED_PHOTOS} photos, the threshold rests on few examples and false alarms may pass 1%.": len(
-            kept
-        )
-        < ADVISED_PHOTOS,
-        "Most photos are under 256 px, so the detector sees little of each.": sum(look.side < 256 for look in kept)
-        > len(kept) / 2,
-        "Most photos are too compressed to cover the spectrum; the detector may take any sharp photo for a fake.": sum(
-            look.heavily_compressed for look in kept
-        )
-        > len(kept) / 2,
-    }
-    survey.advice = [concern for concern, applies in concerns.items() if applies and not survey.refusal]
+    survey.advice = [] if survey.refusal else list(_concerns(kept))
     return survey
+
+
+def _concerns(looks: list[_Look]) -> Iterator[str]:
+    if len(looks) < ADVISED_PHOTOS:
+        yield f"With under {ADVISED_PHOTOS} photos, the threshold rests on few examples and false alarms may pass 1%."
+    if sum(look.side < 256 for look in looks) > len(looks) / 2:
+        yield "Most photos are under 256 px, so the detector sees little of each."
+    if sum(look.heavily_compressed for look in looks) > len(looks) / 2:
+        yield "Most photos are too compressed to cover the spectrum; the detector may take any sharp photo for a fake."
 
 
 def _look(sample: Sample, with_thumbnail: bool) -> _Look | str:

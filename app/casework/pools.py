@@ -7,15 +7,12 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Protocol
 
-import joblib
 import pebble
 
 from app.casework.worker import analyse_files
 from engines.problems import Problem
 from engines.record import Record
 from engines.settings import Settings
-
-_MOST_DEFAULT_JOBS = 8
 
 
 class Pool(Protocol):
@@ -29,8 +26,10 @@ class Pool(Protocol):
     def close(self) -> None: ...
 
 
-def default_jobs() -> int:
-    return min(joblib.cpu_count(), _MOST_DEFAULT_JOBS)
+def let_new_processes_keep_memory() -> None:
+    """Left alone, glibc returns each picture's memory to the kernel and faults it in again for the next."""
+    os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(32 << 20))
+    os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(192 << 20))
 
 
 class LocalPool:
@@ -38,9 +37,7 @@ class LocalPool:
 
     def __init__(self, jobs: int, yield_to_window: bool = False) -> None:
         self.size = jobs
-        # Left alone, glibc returns each picture's memory to the kernel and faults it in again for the next.
-        os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(32 << 20))
-        os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(192 << 20))
+        let_new_processes_keep_memory()
         context = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
         # Forked workers share one copy of torch, and a crashed one is replaced at once.
         context.set_forkserver_preload(["engines.analysis", "app.casework.pools"])

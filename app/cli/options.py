@@ -4,9 +4,9 @@ import argparse
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from app.casework.pools import default_jobs
 from engines.record import ENGINES
 from engines.settings import DEVICES, Settings
+from trainers.parallel import default_jobs
 
 
 def positive(text: str) -> int:

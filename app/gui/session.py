@@ -9,7 +9,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
 from app.casework.case import SUFFIX, Case, StoredSettings
 from app.casework.dispatch import PATIENCE_SECONDS
-from app.casework.pools import LocalPool, default_jobs
+from app.casework.pools import LocalPool
 from app.casework.rows import Review, Row
 from app.casework.triage import Status, Triage, quick_settings
 from app.gui.jobs import Background
@@ -19,6 +19,7 @@ from engines.files import user_folder
 from engines.problems import Problem
 from engines.record import ENGINES, Record
 from engines.settings import Settings
+from trainers.parallel import default_jobs
 
 _MOST_ROWS_A_POLL = 2000
 

@@ -7,7 +7,6 @@ from functools import partial
 from typing import ClassVar
 
 from app.casework import wording
-from app.casework.pools import default_jobs
 from app.casework.preview import load_preview
 from app.casework.reports.contents import Contents
 from app.casework.reports.figures import item_figure
@@ -19,7 +18,7 @@ from engines.problems import Problem
 from engines.record import Record
 from engines.settings import Settings, software_version
 from engines.verdict import ENGINE_TITLES
-from trainers.parallel import map_in_processes
+from trainers.parallel import default_jobs, map_in_processes
 from trainers.progress import Work
 
 MOST_ILLUSTRATED = 500

@@ -7,7 +7,6 @@ from pathlib import Path
 import msgspec
 from matplotlib.figure import Figure
 
-from app.casework.pools import default_jobs
 from app.casework.reports.document import Block, Picture, Table, Text
 from app.casework.reports.figures import FIGURE_INCHES
 from app.casework.reports.write import write_blocks
@@ -15,6 +14,7 @@ from engines.files import replacing, write_whole
 from engines.settings import Settings
 from trainers.evaluation import ConditionResult, Evaluation, evaluate
 from trainers.metrics import Estimate
+from trainers.parallel import default_jobs
 from trainers.progress import Work
 
 
