@@ -18,7 +18,7 @@ from app.casework.pools import let_new_processes_keep_memory
 from app.casework.wording import duration_text
 from benchmarks import baselines, window
 from benchmarks.common import GANSCOPE, STARTER, measured_run, print_table, run_parts
-from benchmarks.inputs import encoded, files, fill, make_inputs
+from benchmarks.inputs import camera_photos, encoded, files, fill, make_inputs
 from engines.record import ENGINES
 from trainers.dataset import list_folder
 from trainers.estimate import estimate_seconds
@@ -32,7 +32,7 @@ _ROUNDS = 3
 # For each input: how many files the papers' pipeline, and all engines, get. The fast runs get the whole folder.
 _SLOW_COUNTS = {
     "256 px PNG": 96,
-    "1024 px faces": 48,
+    "1024 px faces": 64,
     "12 MP JPEG": 12,
     "12 MP HEIC": 8,
     "Group photo, 12 faces": 24,
@@ -42,6 +42,8 @@ _SLOW_COUNTS = {
 
 def baseline_rate(pool: Pool, work: Callable[[list[Path]], None], paths: list[Path]) -> float:
     size = min(baselines.BATCH, len(paths) // default_jobs())
+    # Every worker gets as many batches as the others, so that none stands idle.
+    paths = paths[: len(paths) - len(paths) % (size * default_jobs())]
     start = time.perf_counter()
     pool.map(work, [paths[first : first + size] for first in range(0, len(paths), size)], chunksize=1)
     return len(paths) / (time.perf_counter() - start)
@@ -89,7 +91,7 @@ def throughput(corpus: Path) -> None:
             floor, spectral, with_faces, fast, *slower = map(median, zip(*rounds, strict=True))
             return [
                 kind, f"{floor:.1f}", f"{spectral:.1f}", f"{with_faces:.2f}",
-                f"{fast:.1f} ({fast / spectral:.1f}×; {floor / fast:.2f}× the floor's time)",
+                f"{fast:.1f} ({fast / spectral:.1f}×)",
                 *(f"{rate:.2f} ({rate / with_faces:.1f}×)" for rate in slower),
             ]  # fmt: skip
 
@@ -104,6 +106,17 @@ def throughput(corpus: Path) -> None:
             "All, in the window",
         )
         print_table("Files a second", header, (measure(kind, paths) for kind, paths in inputs.items()))
+
+
+def near_the_floor(corpus: Path) -> None:
+    """In `throughput` the floor gets through its large photos in a second, which is too short to judge this gap."""
+    let_new_processes_keep_memory()
+    with tempfile.TemporaryDirectory() as root, multiprocessing.get_context("spawn").Pool(default_jobs()) as pool:
+        paths = sorted(fill(Path(root) / "camera", map(Path.read_bytes, camera_photos(corpus)), 256, ".jpg").iterdir())
+        rounds = [(baseline_rate(pool, baselines.floor, paths), scan_rate(paths, "spectrum")) for _ in range(_ROUNDS)]
+    floor, fast = map(median, zip(*rounds, strict=True))
+    row = (f"{floor:.1f}", f"{fast:.1f}", f"{floor / fast:.2f}×")
+    print_table("Files a second, 256 JPEGs of 12 MP", ("Floor", "`spectrum`", "The floor's time"), [row])
 
 
 @contextmanager
@@ -187,5 +200,12 @@ def presets(corpus: Path) -> None:
 if __name__ == "__main__":
     run_parts(
         __doc__,
-        {"throughput": throughput, "cores": cores, "window": window.responsiveness, "scale": scale, "presets": presets},
+        {
+            "throughput": throughput,
+            "floor": near_the_floor,
+            "cores": cores,
+            "window": window.responsiveness,
+            "scale": scale,
+            "presets": presets,
+        },
     )

@@ -35,6 +35,10 @@ class Plot(pg.PlotWidget):
     def legend(self, corner: tuple[int, int] = (-4, 2), columns: int = 1) -> None:
         self.plotItem.addLegend(offset=corner, colCount=columns, verticalSpacing=-6, labelTextColor="#858a93")
 
+    def line(self, colour: str, name: str) -> pg.PlotDataItem:
+        # A pen's width is in the device's pixels, so on a dense screen the default is a hair.
+        return self.plot(pen=pg.mkPen(colour, width=self.devicePixelRatioF()), name=name)
+
     def follow_palette(self) -> None:
         palette = QGuiApplication.palette()
         self.setBackground(palette.base().color())

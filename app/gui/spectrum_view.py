@@ -57,7 +57,7 @@ class SpectrumView(QWidget):
         )
         self.profile_plot.setXRange(0, 0.5)
         self.curves = {
-            name: self.profile_plot.plot(pen=colour, name=name)
+            name: self.profile_plot.line(colour, name)
             for name, colour in (("Radial", REAL), ("Horizontal", FAKE), ("Vertical", THIRD))
         }
         controls = row(self.channel, self.residual, label("Contrast"), self.contrast, grow=self.contrast)

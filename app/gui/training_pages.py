@@ -110,9 +110,7 @@ class TrainingPage(QWizardPage):
         self.message.setText(left)
         for name, loss in event.losses.items():
             if name not in self._curves:
-                self._curves[name] = self.losses.plot(
-                    pen=(REAL, FAKE, THIRD, "#b07cd8")[len(self._curves) % 4], name=name
-                )
+                self._curves[name] = self.losses.line((REAL, FAKE, THIRD, "#b07cd8")[len(self._curves) % 4], name)
             self.points[name].append((event.share, loss))
             if len(self.points[name]) > _MOST_POINTS:
                 del self.points[name][::2]

@@ -8,6 +8,7 @@ import pytest
 from PIL import ImageCms
 
 from app.casework.preview import load_preview
+from app.casework.reports import document
 from app.casework.reports.write import write_report
 from engines.media.evidence import hash_file
 from engines.problems import Problem
@@ -94,3 +95,14 @@ def test_colour_profile_applies_to_display_alone():
         preview.image, io.BytesIO(preview.image.info["icc_profile"]), ImageCms.createProfile("sRGB")
     )
     assert preview.rendered(2000).tobytes() == expected.tobytes() != preview.image.tobytes()
+
+
+def test_figures_drawn_in_several_processes_are_the_same_and_in_order(report, monkeypatch):
+    def figures(name):
+        return [line for line in report(name).read_text().splitlines() if line.startswith("<img ")]
+
+    alone = figures("alone.html")
+    monkeypatch.setattr(document, "_FIGURES_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr(document, "default_jobs", lambda: 2)
+    assert len(alone) == 8
+    assert figures("shared.html") == alone
