@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import torch
 from PIL import Image
 
 from benchmarks.common import print_table, run_parts
@@ -38,7 +37,7 @@ def _area(svm: RbfSvm, standard: np.ndarray, real: np.ndarray, fake: np.ndarray)
 
 
 def learning_curve(corpus: Path) -> None:
-    reader, rows = FaceReader("dlib", torch.device("cpu")), []
+    reader, rows = FaceReader("dlib", CPU), []
     for name, sources in _PAIRS.items():
         samples = [one for fake in (False, True) for one in pick(corpus / "train", fake, sources[fake], 600)]
         faces = finish(locate_faces(scratch(samples) / "faces", reader, samples))
@@ -56,7 +55,7 @@ def learning_curve(corpus: Path) -> None:
 
 
 def shipped_svm(corpus: Path) -> None:
-    model, reader = models_in_use()["landmarks"], FaceReader("dlib", torch.device("cpu"))
+    model, reader = models_in_use()["landmarks"], FaceReader("dlib", CPU)
     svm, standard = RbfSvm(model.arrays("svm."), CPU), model.arrays("reference.")["standard"]
     classes = [
         pick(corpus / "test", label, source, 100) for label, source in enumerate(_PAIRS["StyleGAN2 against FFHQ"])

@@ -12,6 +12,7 @@ from engines.media.picture import Picture, halving
 
 CROP = 176
 BOX = 96
+MARGIN = (CROP - BOX) // 2
 
 
 @dataclass

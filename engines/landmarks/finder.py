@@ -1,4 +1,4 @@
-"""A tiny network that points out where faces may be, in a fortieth of the time of a HOG search."""
+"""A tiny network that points out where faces may be, so that HOG need not search the whole picture."""
 
 import math
 from typing import NamedTuple

@@ -9,10 +9,9 @@ import torch
 
 from engines.downloads import DOWNLOADS
 from engines.landmarks.alignment import mirror
-from engines.landmarks.crops import BOX, CROP, FaceCrop
+from engines.landmarks.crops import BOX, CROP, MARGIN, FaceCrop
 from engines.problems import NotInstalled, Problem
 
-_MARGIN = (CROP - BOX) // 2
 # Shifts of the box and growths of its sides, in pixels. The second is tried on the mirrored face.
 _PRECISE_BOXES = ((3, 2, 3), (-3, 2, 3))
 
@@ -38,7 +37,7 @@ class DlibLocator:
         """dlib answers in whole pixels and leans on its box; a mean with the mirror image mends both."""
         estimates = []
         for number, (x, y, grow) in enumerate(_PRECISE_BOXES if precise else [(0, 0, 0)]):
-            near, far = _MARGIN - grow, _MARGIN + BOX - 1 + grow
+            near, far = MARGIN - grow, MARGIN + BOX - 1 + grow
             view = np.ascontiguousarray(crop.grey[:, ::-1]) if number else crop.grey
             shape = self._predictor(view, dlib.rectangle(near + x, near + y, far + x, far + y))
             points = np.array([(part.x, part.y) for part in shape.parts()], float)
@@ -60,7 +59,7 @@ class FanLocator:
 
     def locate(self, crop: FaceCrop, precise: bool) -> np.ndarray:
         self._network.flip_input = precise
-        box = np.array([_MARGIN, _MARGIN, _MARGIN + BOX, _MARGIN + BOX])
+        box = np.array([MARGIN, MARGIN, MARGIN + BOX, MARGIN + BOX])
         return np.asarray(self._network.get_landmarks_from_image(np.array(crop.image("RGB")), [box])[0], float)
 
 

@@ -6,14 +6,14 @@ from functools import cached_property
 import dlib
 import torch
 
-from engines.landmarks.crops import BOX, CROP, FaceCrop
+from engines.landmarks.crops import BOX, MARGIN, FaceCrop
 from engines.landmarks.finder import FaceFinder
 from engines.media.picture import Picture
 
 MOST_FACES = 200
 _MOST_PLACES = 3 * MOST_FACES
-_MARGIN = 14
-_CHECKED = slice((CROP - BOX) // 2 - _MARGIN, (CROP + BOX) // 2 + _MARGIN)
+_SLACK = 14
+_CHECKED = slice(MARGIN - _SLACK, MARGIN + BOX + _SLACK)
 
 
 class FaceSearch:
