@@ -6,11 +6,9 @@ from numpy.typing import NDArray
 from engines.record import Quality, Regime
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
-_COSINES = np.cos(np.outer(np.arange(1, 4), np.arange(8) + 0.5) * np.pi / 8) / 2
+_COSINES = (np.cos(np.outer(np.arange(1, 4), np.arange(8) + 0.5) * np.pi / 8) / 2).astype(np.float32)
 # The DCT functions (2,2), (1,3), (3,1), (2,3) and (3,2), which JPEG's usual table quantises by 16 to 24 at quality 50.
-_BASIS = np.stack(
-    [np.outer(_COSINES[u - 1], _COSINES[v - 1]).ravel() for u, v in ((2, 2), (1, 3), (3, 1), (2, 3), (3, 2))], axis=1
-).astype(np.float32)
+_DOWN, _ACROSS = np.array([(2, 2), (1, 3), (3, 1), (2, 3), (3, 2)]).T - 1
 _MOST_TILES = 4
 _ROUNDING_NOISE = 1.25
 _JPEG_GAP, _HEAVY_GAP = 3.25, 14.0
@@ -46,8 +44,8 @@ def _blockiest_phase(luma: NDArray[np.float32]) -> tuple[int, int]:
 
 def _coefficients(luma: NDArray[np.float32], x: int, y: int) -> NDArray[np.float32]:
     count = luma.shape[1] // 8 - 1
-    blocks = luma[:, y : y + 8 * count, x : x + 8 * count].reshape(-1, count, 8, count, 8).swapaxes(2, 3)
-    return np.abs(blocks.reshape(-1, 64) @ _BASIS)
+    down = _COSINES @ luma[:, y : y + 8 * count, x : x + 8 * count].reshape(len(luma), count, 8, -1)
+    return np.abs((_COSINES @ down.reshape(-1, 8).T).reshape(3, -1, 3, count)[_ACROSS, :, _DOWN])
 
 
 def _filling(on_grid: NDArray[np.float32], off_grid: NDArray[np.float32], gap: float) -> float:
