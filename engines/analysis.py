@@ -27,7 +27,7 @@ from engines.model_file import Model
 from engines.problems import NotInstalled, Problem, Unsupported, explain
 from engines.record import ENGINES, EngineName, Record
 from engines.settings import Settings
-from engines.spectrum.detector import SpectrumDetector
+from engines.spectrum.detector import SpectrumDetector, recall
 from engines.verdict import apply_provenance, average_frames, judge
 
 LOADERS: dict[EngineName, Callable[[Model, torch.device], Engine]] = {
@@ -35,6 +35,8 @@ LOADERS: dict[EngineName, Callable[[Model, torch.device], Engine]] = {
     "landmarks": LandmarkDetector.load,
     "backbone": BackboneDetector.load,
 }
+# Given a file's hash and some settings, the record that was made of those bytes under them, if there is one.
+Known = Callable[[str, Settings], Record | None]
 
 
 @dataclass
@@ -50,7 +52,7 @@ class Analyser:
         device = choose_device(settings.device)
         self._device = device_name(device)
         self._fusion = Fusion(settings.by_kind)
-        self._used = settings.used
+        self._settings, self._used = settings, settings.used
         self._engines: dict[EngineName, Engine] = dict.fromkeys(ENGINES, _Absent("It was not selected."))
         for engine in settings.engines:
             try:
@@ -63,8 +65,8 @@ class Analyser:
                     f"The model {settings.by_kind[engine].path} lacks what its engine needs: {error}"
                 ) from error
 
-    def analyse(self, path: str, known: Callable[[str], Record | None] = lambda _: None) -> Record:
-        """Never raises for a bad file. `known` may give the record of identical bytes, which saves the work."""
+    def analyse(self, path: str, known: Known = lambda *_: None) -> Record:
+        """Never raises for a bad file. Work whose result is `known` is not done again."""
         record = Record(path=printable(path))
         try:
             with open_evidence(path) as file:
@@ -72,10 +74,10 @@ class Analyser:
                     return self._analyse_video(record, file, container, known)
                 data = read_image_bytes(file)
             record.sha256 = hashlib.sha256(data).hexdigest()
-            if twin := known(record.sha256):
+            if twin := known(record.sha256, self._settings):
                 return replace(twin, path=record.path)
             decoded = decode_image(data)
-            self._examine(record, decoded.picture)
+            self._examine(record, decoded.picture, known(record.sha256, self._settings.quick))
             record.pages = decoded.pages
             if decoded.pages > 1:
                 record.reasons.append(
@@ -92,19 +94,21 @@ class Analyser:
         self._examine(record, picture)
         return record
 
-    def _examine(self, record: Record, picture: Picture) -> Weighed | None:
+    def _examine(self, record: Record, picture: Picture, quick: Record | None = None) -> Weighed | None:
         record.models, record.device = self._used, self._device
-        findings = {name: engine.examine(picture) for name, engine in self._engines.items()}
+        recalled: dict[EngineName, Finding] = {}
+        if quick and quick.spectrum and quick.device == self._device:
+            record.spectrum = quick.spectrum
+            recalled["spectrum"] = recall(quick.engines[ENGINES.index("spectrum")], quick.spectrum, picture)
+        findings = {name: recalled.get(name) or engine.examine(picture) for name, engine in self._engines.items()}
         return judge(record, picture, findings, self._fusion)
 
-    def _analyse_video(
-        self, blank: Record, file: BinaryIO, container: str, known: Callable[[str], Record | None]
-    ) -> Record:
+    def _analyse_video(self, blank: Record, file: BinaryIO, container: str, known: Known) -> Record:
         before = os.fstat(file.fileno())
         with open_video(file, container) as video:
             metadata = video.metadata
         blank.sha256 = hash_open_file(file)
-        if twin := known(blank.sha256):
+        if twin := known(blank.sha256, self._settings):
             return replace(twin, path=blank.path)
         frames = []
         with open_video(file, container) as video:

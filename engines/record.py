@@ -10,6 +10,7 @@ Verdict = Literal["likely_generated", "inconclusive", "no_artifacts_found"]
 Regime = Literal["intact", "compressed", "small"]
 REGIMES: tuple[Regime, ...] = ("intact", "compressed", "small")
 PeakKind = Literal["quarter", "edge", "eighth"]
+LOGIT_DECIMALS = 4
 
 
 class Peak(Struct):

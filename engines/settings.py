@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -45,6 +45,13 @@ class Settings:
     @property
     def used(self) -> list[ModelUsed]:
         return [model.used for model in self.models if model.card.kind in (*self.engines, "fusion")]
+
+    @cached_property
+    def quick(self) -> "Settings":
+        """The fast engine alone, whose results fill the window's list while the slower ones catch up."""
+        if "spectrum" not in self.engines or len(self.engines) == 1:
+            return self
+        return replace(self, engines=("spectrum",), missing=())
 
     @cached_property
     def key(self) -> str:

@@ -5,7 +5,7 @@ from statistics import fmean
 from engines.finding import MIN_SIDE, Finding
 from engines.fusion import Fusion, Weighed, likelihood_ratio, probability
 from engines.media.picture import Picture
-from engines.record import EngineName, EngineResult, Frame, Provenance, Record, Verdict
+from engines.record import LOGIT_DECIMALS, EngineName, EngineResult, Frame, Provenance, Record, Verdict
 
 ENGINE_TITLES: dict[EngineName, str] = {"spectrum": "Spectrum", "landmarks": "Landmarks", "backbone": "Backbone"}
 _EVIDENCE: dict[EngineName, str] = {
@@ -27,7 +27,7 @@ def judge(record: Record, picture: Picture, findings: dict[EngineName, Finding],
     reasons = []
     for engine, finding in findings.items():
         score = None if finding.logit is None else fusion.score(engine, finding.logit, regime)
-        logit = None if finding.logit is None else round(finding.logit, 4)
+        logit = None if finding.logit is None else round(finding.logit, LOGIT_DECIMALS)
         record.engines.append(EngineResult(engine, score, finding.summary, logit))
         lead = (
             f"The {engine.removesuffix('s')} engine did not judge. {finding.summary}"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from app.casework.case import Result
-from app.casework.integrity import file_signature
+from app.casework.integrity import file_signature, signed_size
 from app.casework.pools import Pool
 from engines.files import printable
 from engines.record import Record
@@ -31,7 +31,7 @@ class _Sent(NamedTuple):
 
     @property
     def size(self) -> int:
-        return int(self.signature.partition(" ")[0]) if self.signature else 0
+        return signed_size(self.signature)
 
 
 class Dispatcher:

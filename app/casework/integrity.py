@@ -21,6 +21,10 @@ def file_signature(path: str) -> str | None:
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
+def signed_size(signature: str | None) -> int:
+    return int(signature.partition(" ")[0]) if signature else 0
+
+
 def examine(case: Case, row: Row, always_hash: bool = False) -> Integrity:
     """Compare a file with its stored hash."""
     signature = file_signature(row.path)

@@ -5,13 +5,13 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from app.casework.case import Case, Result
 from app.casework.dispatch import Dispatcher, Job
-from app.casework.integrity import admit
+from app.casework.integrity import admit, file_signature, signed_size
 from app.casework.pools import Pool
 from app.casework.rows import Row
 from app.casework.scan import unlisted
@@ -23,6 +23,8 @@ from engines.settings import Settings
 _ADMITTED_AT_ONCE = 200
 _READ_AT_ONCE = 2000
 _QUICK_PASS_FROM = 20
+# Most of a larger file's time goes on decoding it, which a quick pass would do twice.
+_QUICK_PASS_BYTES = 512 << 10
 _RATE_SECONDS = 10.0
 
 
@@ -44,20 +46,13 @@ class Changed:
     opened: bool = False
 
 
-def quick_settings(settings: Settings) -> Settings:
-    """The fast engine alone, whose results fill the list while the slower ones catch up."""
-    if "spectrum" not in settings.engines or len(settings.engines) == 1:
-        return settings
-    return replace(settings, engines=("spectrum",), missing=())
-
-
 class Triage:
     """Its methods may be called from any thread. `events` holds what has `Changed` and the text of any failure."""
 
     def __init__(self, case: Path, settings: Settings, pool: Pool) -> None:
         self.events: queue.SimpleQueue[Changed | str] = queue.SimpleQueue()
         self.status = Status()
-        self._settings, self._quick = settings, quick_settings(settings)
+        self._settings, self._quick = settings, settings.quick
         self._dispatcher = Dispatcher(pool, case)
         self._commands: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._listings: deque[tuple[Iterator[Entry], bool]] = deque()
@@ -65,7 +60,7 @@ class Triage:
         self._unfinished: set[int] = set()
         self._urgent: set[int] = set()
         self._arrivals: deque[tuple[float, str]] = deque()
-        self._done = 0
+        self._done = self._quick_total = 0
         self._paused = self._stopped = False
         self._thread = threading.Thread(target=self._run, args=[case], name="triage")
         self._thread.start()
@@ -157,9 +152,14 @@ class Triage:
         self._unfinished.update(row.id for row in rows)
         self._queues[self._settings.key].extend(Job(row.id, row.path, self._settings) for row in rows)
         if self._quick is not self._settings and len(self._unfinished) >= _QUICK_PASS_FROM:
-            self._queues[self._quick.key].extend(
-                Job(row.id, row.path, self._quick) for row in rows if row.outcome == "waiting"
-            )
+            small = [
+                row
+                for row in rows
+                if row.outcome == "waiting" and signed_size(file_signature(row.path)) <= _QUICK_PASS_BYTES
+            ]
+            waiting = self._queues[self._quick.key]
+            self._quick_total = len(small) + (self._quick_total if waiting else 0)
+            waiting.extend(Job(row.id, row.path, self._quick) for row in small)
 
     def _hurry(self, row: Row) -> None:
         if row.id not in self._urgent:
@@ -190,13 +190,13 @@ class Triage:
             self.events.put(Changed([result.file for result in results]))
 
     def _publish(self) -> None:
-        now, total = time.monotonic(), self._done + len(self._unfinished)
+        now = time.monotonic()
         quick_left = len(self._queues[self._quick.key]) if self._quick is not self._settings else 0
         key = self._quick.key if quick_left else self._settings.key
         while self._arrivals and (now - self._arrivals[0][0] > _RATE_SECONDS or self._arrivals[0][1] != key):
             self._arrivals.popleft()
         rate = len(self._arrivals) / max(now - self._arrivals[0][0], 0.5) if self._arrivals else 0.0
-        done = max(total - quick_left, 0) if quick_left else self._done
+        done, left = (self._quick_total - quick_left, quick_left) if quick_left else (self._done, len(self._unfinished))
         self.status = Status(
-            done, total, rate, bool(quick_left), self._paused, bool(self._unfinished or self._listings)
+            done, done + left, rate, bool(quick_left), self._paused, bool(self._unfinished or self._listings)
         )

@@ -16,18 +16,18 @@ def analyse_files(settings: Settings, paths: list[str], case_path: Path | None =
     """Identical files are analysed once: their result comes from the case, or from this worker's recent ones."""
     from engines.analysis import worker_analyser  # Only workers import torch.
 
-    analyser, key = worker_analyser(settings), settings.key
+    analyser = worker_analyser(settings)
     records = []
     with ExitStack() as stack:
         case = stack.enter_context(Case(case_path)) if case_path else None
 
-        def known(sha256: str) -> Record | None:
-            return _recent.get((sha256, key)) or (case.record_of_content(sha256, key) if case else None)
+        def known(sha256: str, under: Settings) -> Record | None:
+            return _recent.get((sha256, under.key)) or (case.record_of_content(sha256, under.key) if case else None)
 
         for path in paths:
             records.append(record := analyser.analyse(path, known))
             if record.sha256 and record.status == "ok":
-                _recent[record.sha256, key] = record
+                _recent[record.sha256, settings.key] = record
                 if len(_recent) > _REMEMBERED:
                     _recent.popitem(last=False)
     return records

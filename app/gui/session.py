@@ -11,7 +11,7 @@ from app.casework.case import SUFFIX, Case, StoredSettings
 from app.casework.dispatch import PATIENCE_SECONDS
 from app.casework.pools import LocalPool
 from app.casework.rows import Review, Row
-from app.casework.triage import Status, Triage, quick_settings
+from app.casework.triage import Status, Triage
 from app.gui.jobs import Background
 from app.gui.preferences import remember_case, remembered
 from app.gui.welcome import SAMPLES
@@ -145,7 +145,7 @@ class Session(QObject):
             self.triage.hurry(row)
 
     def record(self, row: Row) -> Record | None:
-        key = quick_settings(self.settings).key if row.preliminary else self.shown_key
+        key = self.settings.quick.key if row.preliminary else self.shown_key
         return self.require_case().record(row.id, key)
 
     def set_review(self, rows: list[Row], review: Review) -> None:
@@ -171,7 +171,7 @@ class Session(QObject):
             self._pool.submit(self.settings, [str(SAMPLES / "astronaut-photo.png")], None, PATIENCE_SECONDS)
 
     def _rows(self, case: Case, ids: list[int] | None = None) -> list[Row]:
-        return case.rows(self.shown_key, "" if self.earlier else quick_settings(self.settings).key, ids)
+        return case.rows(self.shown_key, "" if self.earlier else self.settings.quick.key, ids)
 
     def _unless_current(self, settings: StoredSettings | None) -> StoredSettings | None:
         return None if settings and settings.key == self.settings.key else settings

@@ -11,7 +11,7 @@ from engines.finding import Finding, too_flat, too_small
 from engines.media.picture import MAX_TILES, TILE, Picture
 from engines.media.tiles import cut_tiles
 from engines.model_file import Model
-from engines.record import Peak, PeakKind, Spectrum, Tile
+from engines.record import LOGIT_DECIMALS, EngineResult, Peak, PeakKind, Spectrum, Tile
 from engines.spectrum.design import NetworkDesign
 from engines.spectrum.networks import build_network
 from engines.spectrum.peaks import measure_peaks, standing_out
@@ -58,13 +58,19 @@ class SpectrumDetector:
         strongest: dict[PeakKind, float] = {peak.kind: peak.prominence_db for peak in reversed(measured)}
         tiles = [Tile(x, y, logit) for (x, y), logit in zip(corners, logits.tolist(), strict=True)]
         # The mean, unlike a maximum or a sum, gives a large photo no more chances of a false alarm.
-        logit = float(logits.mean())
+        # It is rounded as a record rounds it, so that `recall` loses nothing.
+        logit = round(float(logits.mean()), LOGIT_DECIMALS)
         return Finding(
             logit,
             f"{len(tiles)} tile{'s' * (len(tiles) > 1)} of {self._size} px scored.",
             _describe(peaks, picture),
             spectrum=Spectrum(logit, peaks, strongest, self._size, tiles),
         )
+
+
+def recall(result: EngineResult, spectrum: Spectrum, picture: Picture) -> Finding:
+    """The finding behind an earlier result for this picture, without the tiles, which are calibrated already."""
+    return Finding(result.logit, result.summary, _describe(spectrum.peaks, picture))
 
 
 def _describe(peaks: list[Peak], picture: Picture) -> list[str]:

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections import OrderedDict
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
@@ -15,13 +16,14 @@ import pytest
 from app.casework import dispatch, pools, worker
 from app.casework.case import Case
 from app.casework.scan import scan
-from app.casework.triage import Triage, quick_settings
+from app.casework.triage import Triage
 from engines import analysis
 from engines.media.walk import walk
 from engines.settings import Settings
+from engines.spectrum.detector import SpectrumDetector
 from tests.conftest import COMMAND, ROOT
 from tests.faulty_worker import analyse_or_fail
-from tests.pictures import crops, photo, save_all
+from tests.pictures import crops, noise, photo, portrait, save_all
 
 
 def until(condition):
@@ -73,7 +75,7 @@ def test_file_that_vanishes_is_listed_and_retried_later(case, folder, settings, 
 
 def test_triage_pauses_hurries_one_file_and_completes_its_quick_results(case, tmp_path, pool):
     settings = Settings.current(["spectrum", "landmarks"], device="cpu")
-    keys = settings.key, quick_settings(settings).key
+    keys = settings.key, settings.quick.key
     triage = Triage(case.path, settings, pool)
     try:
         triage.pause(True)
@@ -89,6 +91,30 @@ def test_triage_pauses_hurries_one_file_and_completes_its_quick_results(case, tm
     finally:
         triage.stop()
     assert sum(row.preliminary for row in case.rows("", keys[1])) == 29
+
+
+def test_triage_decodes_a_large_file_once(case, tmp_path, pool):
+    settings, folder = Settings.current(["spectrum", "landmarks"], device="cpu"), save_all(tmp_path / "many", crops(20))
+    noise(600, 600).save(folder / "large.png")
+    triage = Triage(case.path, settings, pool)
+    try:
+        triage.add([str(folder)])
+        until(lambda: [row.complete for row in case.rows(settings.key)] == [True] * 21)
+    finally:
+        triage.stop()
+    assert [row.name for row in case.rows("", settings.quick.key) if not row.preliminary] == ["large.png"]
+
+
+def test_full_scan_takes_the_spectrum_from_a_quick_one_and_equals_a_fresh_one(case, folder, scan_into, monkeypatch):
+    portrait().save(folder / "face.jpg")
+    settings, paths = Settings.current(device="cpu"), [str(path) for path in folder.iterdir()]
+    analyser = analysis.Analyser(settings)
+    fresh = [analyser.analyse(path) for path in paths]
+    scan_into(settings.quick)
+    monkeypatch.setattr(analysis, "worker_analyser", lambda _: analyser)
+    monkeypatch.setattr(worker, "_recent", OrderedDict())
+    monkeypatch.delattr(SpectrumDetector, "examine")
+    assert worker.analyse_files(settings, paths, case.path) == fresh
 
 
 def test_twenty_kills_lose_nothing_and_the_result_equals_an_unbroken_scan(tmp_path, settings, pool, ganscope):
