@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 
 STARTER = Path(__file__).parents[2] / "shared" / "corpus" / "starter"
+SUMMER_PHOTOS = STARTER / "train" / "real" / "real-cyclegan-summer"
 GANSCOPE = [sys.executable, str(Path(__file__).parents[1] / "main.py")]
 
 

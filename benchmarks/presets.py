@@ -1,12 +1,13 @@
-"""The simulator presets: `quick`'s accuracy from 250 real photos, and its memory on a large folder."""
+"""The simulator presets: their time and accuracy from 250 real photos, and `quick`'s memory on a large folder."""
 
 import re
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import STARTER, measured_run, print_table, run_parts
+from benchmarks.common import SUMMER_PHOTOS, measured_run, print_table, run_parts
 from benchmarks.experiments import pick
 from benchmarks.inputs import camera_photos, encoded
 from engines.media.evidence import load_picture
@@ -16,23 +17,24 @@ from trainers.progress import finish
 from trainers.trials import run_trials
 
 
-def quick(corpus: Path) -> None:
+def train_and_test(preset: str, seeds: int, corpus: Path) -> None:
     tests = [sample for fake in (False, True) for sample in pick(corpus / "test", fake, "cyclegan-official")]
 
     def line(seed: int) -> tuple[object, ...]:
         with tempfile.TemporaryDirectory() as folder:
-            out = Path(folder) / "quick.safetensors"
-            measured_run(
-                "train", "simulator", STARTER / "train" / "real" / "real-cyclegan-summer", "--seed", seed, "--out", out
+            out = Path(folder) / "model.safetensors"
+            seconds, megabytes = measured_run(
+                "train", "simulator", SUMMER_PHOTOS, "--preset", preset, "--seed", seed, "--out", out
             )
             result = summarise(
                 "", finish(run_trials(tests, ["original"], Settings.current(["spectrum"], [out]), 1)).trials, {}
             )
         real, fake = (f"{group.likely_generated.value:.0%}" for group in result.groups)
-        return seed, f"{result.balanced_accuracy:.1%}", real, fake, f"{result.auroc.value:.3f}"
+        cost = f"{seconds / 60:.1f}", f"{megabytes:.0f}"
+        return seed, *cost, f"{result.balanced_accuracy:.1%}", real, fake, f"{result.auroc.value:.3f}"
 
-    header = ("Seed", "Balanced accuracy", "False alarms", "Detections", "AUROC")
-    print_table("`quick` on the official CycleGAN sources", header, map(line, range(3)))
+    header = ("Seed", "Minutes", "Peak MB", "Balanced accuracy", "False alarms", "Detections", "AUROC")
+    print_table(f"`{preset}` on the official CycleGAN sources", header, map(line, range(seeds)))
 
 
 def large_folder(corpus: Path) -> None:
@@ -54,4 +56,11 @@ def large_folder(corpus: Path) -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, {"quick": quick, "large_folder": large_folder})
+    run_parts(
+        __doc__,
+        {
+            "quick": partial(train_and_test, "quick", 3),
+            "thorough": partial(train_and_test, "thorough", 1),
+            "large_folder": large_folder,
+        },
+    )

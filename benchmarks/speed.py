@@ -17,7 +17,7 @@ from PIL import Image
 from app.casework.pools import let_new_processes_keep_memory
 from app.casework.wording import duration_text
 from benchmarks import baselines, window
-from benchmarks.common import GANSCOPE, STARTER, measured_run, print_table, run_parts
+from benchmarks.common import GANSCOPE, SUMMER_PHOTOS, measured_run, print_table, run_parts
 from benchmarks.inputs import camera_photos, encoded, files, fill, make_inputs
 from engines.record import ENGINES
 from trainers.dataset import list_folder
@@ -182,10 +182,11 @@ def scale(corpus: Path) -> None:
 
 def presets(corpus: Path) -> None:
     """`quick` is run. The others take too long, so theirs is the wizard's estimate from timed steps."""
-    folder = STARTER / "train" / "real" / "real-cyclegan-summer"
     with tempfile.TemporaryDirectory() as root:
-        seconds, megabytes = measured_run("train", "simulator", folder, "--out", Path(root) / "quick.safetensors")
-    photos = list_folder(folder, fake=False)
+        seconds, megabytes = measured_run(
+            "train", "simulator", SUMMER_PHOTOS, "--out", Path(root) / "quick.safetensors"
+        )
+    photos = list_folder(SUMMER_PHOTOS, fake=False)
     rows = (
         (
             name,
