@@ -34,7 +34,7 @@ def list_folder(folder: Path, fake: bool) -> list[Sample]:
     if not folder.is_dir():
         raise Problem(f"There is no folder {folder}.")
     samples = []
-    for entry in walk([folder]):
+    for entry in walk([folder], follow_links=True):
         parts = Path(entry.path).relative_to(folder).parts
         if entry.problem is None and not any(part.startswith(".") for part in parts):
             source = printable(parts[0]) if len(parts) > 1 else "(top level)"

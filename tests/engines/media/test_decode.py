@@ -18,7 +18,7 @@ from engines.media.picture import Picture
 from engines.media.tiles import tile_corners
 from engines.media.walk import walk
 from tests.conftest import ROOT
-from tests.pictures import CORPUS, encoded, needs_corpus, noise, photo, portrait
+from tests.pictures import CORPUS, encoded, needs_corpus, noise, photo, portrait, save_all
 
 
 def pixels(content):
@@ -173,6 +173,19 @@ def test_odd_entries_of_a_folder_are_listed_with_their_causes(analyser, tmp_path
     assert "does not exist" in analyser.analyse(gone.path).error
     record = analyser.analyse(misnamed.path)
     assert (record.status, record.path[-10:]) == ("ok", "e \\xff.png")
+
+
+def test_link_leads_out_of_the_evidence_only_where_it_is_named(tmp_path):
+    evidence, private = (save_all(tmp_path / name, [noise(8, 8)]) for name in ("evidence", "private"))
+    (evidence / "home").symlink_to(private)
+    (evidence / "up").symlink_to("..")
+
+    def files(*paths, **options):
+        return [os.path.relpath(entry.path, evidence) for entry in walk(paths, **options) if not entry.problem]
+
+    assert ["not followed" in (entry.problem or "") for entry in walk([evidence])] == [False, True, True]
+    assert files(evidence / "home") == ["home/000.png"]
+    assert files(evidence, evidence / "home") == files(evidence, follow_links=True) == ["000.png", "home/000.png"]
 
 
 @given(st.integers(1, 30_000), st.integers(1, 30_000))
