@@ -20,10 +20,16 @@ def find_generator(texts: dict[str, str]) -> tuple[str, str] | None:
     for key, text in texts.items():
         if key == "prompt" or text.startswith("prompt:"):
             nodes = _json_object(text.removeprefix("prompt:")).values()
-            # ComfyUI also crops and converts real photos; only a graph with a sampler generates.
-            if any(isinstance(node, dict) and "sampler" in str(node.get("class_type")).lower() for node in nodes):
+            if any(isinstance(node, dict) and _generates(node) for node in nodes):
                 return "ComfyUI", text
     return None
+
+
+def _generates(node: dict[str, Any]) -> bool:
+    """ComfyUI also crops and resamples real photos; only a sampler that takes diffusion steps generates."""
+    kind, inputs = str(node.get("class_type")).lower(), node.get("inputs")
+    takes_steps = isinstance(inputs, dict) and ("steps" in inputs or "sigmas" in inputs)
+    return "ksampler" in kind or ("sampler" in kind and takes_steps)
 
 
 def _json_object(text: str) -> dict[str, Any]:

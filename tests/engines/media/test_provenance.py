@@ -92,6 +92,9 @@ def test_iptc_source_type(xmp, declares, format):
         ({"invokeai_metadata": '{"seed": 1}'}, "InvokeAI"),
         ({"Software": "NovelAI"}, "NovelAI"),
         ({"prompt": '{"3": {"class_type": "ImageCrop"}}'}, None),
+        ({"prompt": '{"3": {"class_type": "SamplerCustom", "inputs": {"sigmas": ["2", 0]}}}'}, "ComfyUI"),
+        ({"prompt": '{"3": {"class_type": "ImageResampler", "inputs": {"width": 512}}}'}, None),
+        ({"prompt": '{"3": {"class_type": "ColorSampler", "inputs": 7}}'}, None),
         (
             {"parameters": "ISO 200, f/8", "Comment": "Not made with Stable Diffusion or NovelAI", "prompt": "Smile!"},
             None,
