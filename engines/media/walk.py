@@ -17,7 +17,7 @@ def walk(paths: Iterable[str | Path], follow_links: bool = False) -> Iterator[En
     In a mounted disk image, a link to a folder can lead to the analyst's own files, which are no evidence.
     """
     visited: set[Path] = set()
-    named = dict.fromkeys(map(os.fspath, paths))
+    named = dict.fromkeys(os.fspath(path) for path in paths)
     pending = list(reversed(named))
     while pending:
         path = pending.pop()
