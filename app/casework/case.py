@@ -24,7 +24,8 @@ _ROWS = """
            score, spectrum, landmarks, backbone, error,
            CASE WHEN outcome = 'likely_generated' AND coalesce(score, 0) < 0.99 THEN (
                SELECT json_extract(json, '$.provenance.declares_ai') FROM records
-               WHERE records.file = id AND records.settings = outcomes.settings) ELSE 0 END
+               WHERE records.file = id AND records.settings = outcomes.settings) ELSE 0 END,
+           signature
     FROM files LEFT JOIN outcomes ON file = id AND settings = coalesce(
         (SELECT settings FROM outcomes WHERE file = id AND settings = :full), :quick)
 """
@@ -157,9 +158,6 @@ class Case:
         with self._database.transaction():
             self._database.rows("UPDATE files SET note = ? WHERE id = ?", [note, row.id])
             self._log("Wrote a note", f"{printable(row.path)}: {note}")
-
-    def signature(self, file: int) -> str | None:
-        return self._database.value("SELECT signature FROM files WHERE id = ?", [file])
 
     def set_integrity(
         self, row: Row, integrity: Integrity, signature: str | None = None, path: str | None = None

@@ -25,19 +25,23 @@ def signed_size(signature: str | None) -> int:
     return int(signature.partition(" ")[0]) if signature else 0
 
 
-def examine(case: Case, row: Row, always_hash: bool = False) -> Integrity:
+def untouched(row: Row) -> bool:
+    """Whether the file still has the signature with which it was hashed."""
+    return row.signature is not None and file_signature(row.path) == row.signature
+
+
+def examine(row: Row, always_hash: bool = False) -> Integrity:
     """Compare a file with its stored hash."""
-    signature = file_signature(row.path)
-    if row.sha256 is None or (not always_hash and signature and signature == case.signature(row.id)):
+    if row.sha256 is None or (not always_hash and untouched(row)):
         return row.integrity
-    return "ok" if _hash(row.path) == row.sha256 else "changed" if signature else "missing"
+    return "ok" if _hash(row.path) == row.sha256 else "changed" if file_signature(row.path) else "missing"
 
 
 def check(case: Case, row: Row, always_hash: bool = False) -> Integrity:
     """`examine` a file, and note the answer in the case."""
     signature = file_signature(row.path)
-    integrity = examine(case, row, always_hash)
-    if integrity != row.integrity or (row.sha256 and integrity == "ok" and signature != case.signature(row.id)):
+    integrity = examine(row, always_hash)
+    if integrity != row.integrity or (row.sha256 and integrity == "ok" and signature != row.signature):
         case.set_integrity(row, integrity, signature if integrity == "ok" else None)
     return integrity
 

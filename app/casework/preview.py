@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from PIL import Image, ImageCms
 
+from app.casework.integrity import untouched
+from app.casework.rows import Row
 from engines.media.decode import decode_image
 from engines.media.evidence import hash_open_file, open_evidence, read_image_bytes
 from engines.media.video import open_video, video_container
@@ -27,17 +29,18 @@ class Preview:
         return self.to_screen.apply(part) if self.to_screen else part
 
 
-def load_preview(path: str, sha256: str | None, seconds: float | None = None) -> Preview:
-    with open_evidence(path) as file:
+def load_preview(row: Row, seconds: float | None = None) -> Preview:
+    with open_evidence(row.path) as file:
         if container := video_container(file):
-            if hash_open_file(file) != sha256:
+            # Hashing a long video again would take seconds for each frame that is shown.
+            if not untouched(row) and hash_open_file(file) != row.sha256:
                 raise Problem(_CHANGED)
             with open_video(file, container) as video:
                 if frame := video.frame_at(seconds or 0):
                     return Preview(frame[1].image)
             raise Problem("The video has no frame at that time.")
         data = read_image_bytes(file)
-    if hashlib.sha256(data).hexdigest() != sha256:
+    if hashlib.sha256(data).hexdigest() != row.sha256:
         raise Problem(_CHANGED)
     decoded = decode_image(data)
     return Preview(decoded.picture.image, _to_srgb(decoded.info.get("icc_profile")))

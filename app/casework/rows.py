@@ -33,6 +33,7 @@ class Row(Struct, gc=False):
     backbone: float | None = None
     error: str | None = None
     rests_on_declaration: bool = False
+    signature: str | None = None
 
     @property
     def name(self) -> str:

@@ -86,7 +86,7 @@ class MeanSpectrum(QDialog):
         powers = []
         for row in takewhile(lambda _: not self._closing.is_set(), self._rows):
             with suppress(Problem):
-                powers.append(mean_power(load_preview(row.path, row.sha256).image, channel, residual, tile=TILE))
+                powers.append(mean_power(load_preview(row).image, channel, residual, tile=TILE))
         if not powers:
             raise Problem("None of the files could be used.")
         return pooled(powers)

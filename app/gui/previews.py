@@ -27,7 +27,7 @@ class Shown:
 
 
 def load_shown(row: Row, seconds: float | None) -> Shown:
-    preview = load_preview(row.path, row.sha256, seconds)
+    preview = load_preview(row, seconds)
     return Shown(preview, preview.rendered(OVERVIEW))
 
 

@@ -52,4 +52,4 @@ class Thumbnails(QObject):
 
 
 def _make(row: Row) -> Image.Image:
-    return ImageOps.fit(load_preview(row.path, row.sha256).rendered(2 * SIDE), (SIDE, SIDE))
+    return ImageOps.fit(load_preview(row).rendered(2 * SIDE), (SIDE, SIDE))

@@ -142,10 +142,14 @@ def _summary(contents: Contents) -> Iterator[Block]:
 
 def _listed(row: Row) -> tuple[str, str, str]:
     remarks = (row.error, wording.INTEGRITY.get(row.integrity), row.note and f"Note: {row.note}")
-    verdict = [wording.outcome_label(row.outcome), *([wording.REVIEWS[row.review]] if row.review else [])]
+    verdict = (
+        wording.outcome_label(row.outcome),
+        "Declared in its metadata" * row.rests_on_declaration,
+        row.review and wording.REVIEWS[row.review],
+    )
     return (
         "\n".join(filter(None, (printable(row.path), row.sha256, *remarks))),
-        "\n".join(verdict),
+        "\n".join(filter(None, verdict)),
         wording.score_text(row.score),
     )
 
@@ -153,7 +157,7 @@ def _listed(row: Row) -> tuple[str, str, str]:
 def _figure(reference: FaceReference | None, item: tuple[Row, Record]) -> Block:
     row, record = item
     try:
-        jpeg = item_figure(load_preview(row.path, row.sha256, record.shown_seconds), record, reference)
+        jpeg = item_figure(load_preview(row, record.shown_seconds), record, reference)
     except Problem as problem:
         return Text("body", f"No figures: {problem}")
     return Picture(jpeg, "The picture, its spectrum and its face or frame scores")

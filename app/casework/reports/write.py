@@ -30,7 +30,7 @@ def write_report(case_path: Path, out: Path, key: str | None = None, ids: list[i
         contents = Contents.of(case, key, ids)
         writable = os.access(case.path, os.W_OK) and os.access(case.path.parent, os.W_OK)
         for done, row in enumerate(contents.rows, 1):
-            row.integrity = check(case, row) if writable else examine(case, row)
+            row.integrity = check(case, row) if writable else examine(row)
             yield Progress("Checking the files", done, len(contents.rows))
         with replacing(out) as partial:
             if suffix in (".csv", ".json"):

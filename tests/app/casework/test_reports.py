@@ -5,11 +5,12 @@ from html.parser import HTMLParser
 
 import pypdf
 import pytest
-from PIL import ImageCms
+from PIL import ImageCms, PngImagePlugin
 
 from app.casework.preview import load_preview
 from app.casework.reports import document
 from app.casework.reports.write import write_report
+from app.casework.rows import Row
 from engines.media.evidence import hash_file
 from engines.problems import Problem
 from engines.settings import Settings
@@ -79,6 +80,15 @@ def test_json_of_one_item_and_of_a_changed_file(report, case, folder):
     assert "No figures: The file has changed" in report("r.html", ids=[1]).read_text()
 
 
+def test_listing_says_when_a_verdict_rests_on_a_declaration(case, folder, scan_into, tmp_path):
+    texts = PngImagePlugin.PngInfo()
+    texts.add_text("Software", "NovelAI")
+    portrait().save(folder / "declared.png", pnginfo=texts)
+    scan_into()
+    finish(write_report(case.path, tmp_path / "r.html"))
+    assert (tmp_path / "r.html").read_text().count("Declared in its metadata") == 1
+
+
 def test_report_never_overwrites_evidence(case, folder, scan_into):
     (folder / "ledger.csv").write_text("evidence")
     scan_into()
@@ -90,7 +100,7 @@ def test_report_never_overwrites_evidence(case, folder, scan_into):
 @needs_corpus
 def test_colour_profile_applies_to_display_alone():
     path = CORPUS / "formats" / "jpeg_adobe_rgb.jpg"
-    preview = load_preview(str(path), hash_file(path))
+    preview = load_preview(Row(1, str(path), hash_file(path)))
     expected = ImageCms.profileToProfile(
         preview.image, io.BytesIO(preview.image.info["icc_profile"]), ImageCms.createProfile("sRGB")
     )

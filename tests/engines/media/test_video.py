@@ -3,7 +3,12 @@ import pytest
 from PIL import Image
 from scipy.special import expit, logit
 
+from app.casework import preview
+from app.casework.integrity import file_signature
 from app.casework.preview import load_preview
+from app.casework.rows import Row
+from engines.media.evidence import hash_file
+from engines.problems import Problem
 from tests.pictures import photo, portrait, write_video
 
 
@@ -36,6 +41,17 @@ def test_a_frame_opens_at_its_time(analyser, tmp_path):
     record = analyser.analyse(path)
     assert record.verdict == "inconclusive"
     for frame in record.frames:
-        assert load_preview(path, record.sha256, frame.seconds).image.getpixel((9, 9))[0] == pytest.approx(
+        assert load_preview(Row(1, path, record.sha256), frame.seconds).image.getpixel((9, 9))[0] == pytest.approx(
             32 * frame.seconds, abs=2.5
         )
+
+
+def test_a_video_is_hashed_again_only_once_it_was_touched(tmp_path, monkeypatch):
+    path = str(write_video(tmp_path / "a.mp4", panning(4)))
+    row = Row(1, path, hash_file(path), signature=file_signature(path))
+    with monkeypatch.context() as patch:
+        patch.delattr(preview, "hash_open_file")
+        assert load_preview(row).image.size == (256, 192)
+    write_video(tmp_path / "a.mp4", panning(5))
+    with pytest.raises(Problem, match="has changed"):
+        load_preview(row)
