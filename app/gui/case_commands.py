@@ -13,7 +13,7 @@ from app.gui.case_dialogs import DetailsDialog, LogDialog
 from app.gui.jobs import JobDialog
 from app.gui.preferences import preferences
 from app.gui.session import Session, discard_case, unnamed_cases
-from app.gui.widgets import action, ask_save_path, confirm
+from app.gui.widgets import ask_save_path, checkable, confirm
 from app.gui.workspace import Workspace
 from engines.files import printable, user_folder
 from engines.problems import Problem
@@ -37,6 +37,8 @@ class CaseCommands:
         if cases:
             self._session.open_case(Path(cases[0]))
             self._window.banner.hide()
+        if len(cases) > 1:
+            self._window.banner.warn(f"One case is open at a time, so only {printable(cases[0])} was opened.")
         if others := [path for path in paths if path not in cases]:
             self._session.add(others)
 
@@ -90,9 +92,7 @@ class CaseCommands:
         stored = session.case.all_settings() if session.case else []
         for one in (None, *(one for one in reversed(stored) if one.key != session.settings.key)):
             title = one.title.replace("&", "&&") if one else "The models in use"
-            entry = action(menu, title, partial(self._show_results, one))
-            entry.setCheckable(True)
-            entry.setChecked(one == session.earlier)
+            checkable(menu, title, partial(self._show_results, one), one == session.earlier)
 
     def verify(self) -> None:
         JobDialog(

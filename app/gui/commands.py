@@ -16,7 +16,7 @@ from app.gui.preferences import preferences
 from app.gui.scan_status import ScanStatus
 from app.gui.session import Session
 from app.gui.simulator_wizard import SimulatorWizard
-from app.gui.widgets import action, ask_save_path, button, column, confirm, row
+from app.gui.widgets import ask_save_path, button, checkable, column, confirm, row
 from app.gui.workspace import Workspace
 from engines import model_store
 from engines.problems import Problem
@@ -126,9 +126,9 @@ class Commands:
         menu.clear()
         running = set(self.session.settings.engines)
         for engine in ENGINES:
-            entry = action(menu, ENGINE_TITLES[engine], partial(self._use_engines, running ^ {engine}))
-            entry.setCheckable(True)
-            entry.setChecked(engine in running)
+            entry = checkable(
+                menu, ENGINE_TITLES[engine], partial(self._use_engines, running ^ {engine}), engine in running
+            )
             entry.setEnabled(running != {engine})
 
     def _selected_judged(self) -> list[Row]:

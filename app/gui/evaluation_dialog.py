@@ -1,7 +1,6 @@
 """Measuring the models in use on the analyst's labelled folders."""
 
 import base64
-import shutil
 import tempfile
 import uuid
 from pathlib import Path
@@ -13,6 +12,7 @@ from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 from app.gui.folder_field import FolderField
 from app.gui.jobs import Job, JobBar
 from app.gui.widgets import ask_save_path, button, check_box, column, label, row
+from engines.files import write_whole
 from engines.settings import Settings
 from trainers.conditions import CONDITION_MEANINGS, CONDITIONS, CORPUS_CONDITIONS
 
@@ -97,6 +97,6 @@ class EvaluationDialog(QDialog):
     def _save(self) -> None:
         path = ask_save_path(self, "Save the evaluation", "evaluation", _KINDS)
         if path and path.suffix.lower() in _KINDS.values():
-            shutil.copyfile(self._stem.with_suffix(path.suffix.lower()), path)
+            write_whole(path, self._stem.with_suffix(path.suffix.lower()).read_bytes())
         elif path:
             self.message.setText(f"The name must end in {' or '.join(_KINDS.values())}.")

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from app.gui.preferences import THEMES, apply_theme, recent_cases, remembered
-from app.gui.widgets import action
+from app.gui.widgets import action, checkable
 from engines.files import printable
 
 if TYPE_CHECKING:
@@ -109,9 +109,7 @@ def build_menus(window: "MainWindow") -> dict[str, QAction]:
 def _one_of(menu: QMenu, names: Iterable[str], current: str, choose: Callable[[str], None]) -> None:
     group = QActionGroup(menu)
     for name in names:
-        entry = group.addAction(action(menu, name, partial(choose, name)))
-        entry.setCheckable(True)
-        entry.setChecked(name == current)
+        group.addAction(checkable(menu, name, partial(choose, name), name == current))
 
 
 def _list_recent(menu: QMenu, window: "MainWindow") -> None:

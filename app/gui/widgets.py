@@ -103,6 +103,13 @@ def action(menu: QMenu, text: str, act: Callable[[], object], *keys: str | QKeyS
     return added
 
 
+def checkable(menu: QMenu, text: str, act: Callable[[], object], checked: bool) -> QAction:
+    added = action(menu, text, act)
+    added.setCheckable(True)
+    added.setChecked(checked)
+    return added
+
+
 def row(*parts: Part, parent: QWidget | None = None, grow: Part = None) -> QBoxLayout:
     return _box(QHBoxLayout(), parts, parent, grow)
 
