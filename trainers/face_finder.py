@@ -16,6 +16,7 @@ from tqdm import tqdm
 
 from engines.devices import weights_of
 from engines.files import write_whole
+from engines.landmarks.alignment import rotation
 from engines.landmarks.finder import BLANK, FACE, STRIDE, WEIGHTS, FinderNetwork, Place
 from engines.media.evidence import load_picture
 from engines.media.picture import scaled
@@ -90,8 +91,7 @@ def draw_scene(
 def _cut(grey: Image.Image, x: float, y: float, side: int, step: float, random: np.random.Generator) -> Image.Image:
     """A square around a point, turned a little, perhaps mirrored, and in another light."""
     reduction = max(1, round(step * random.uniform(0.7, 1.1)))
-    roll = random.normal(0, 0.22)
-    matrix = step / reduction * np.array([[math.cos(roll), -math.sin(roll)], [math.sin(roll), math.cos(roll)]])
+    matrix = step / reduction * rotation(random.normal(0, 0.22))
     mapping = np.column_stack([matrix, np.array([x, y]) / reduction - matrix @ [side / 2, side / 2]]).ravel().tolist()
     piece = grey.reduce(reduction).transform(
         (side, side), Image.Transform.AFFINE, mapping, Image.Resampling.BILINEAR, fillcolor=BLANK

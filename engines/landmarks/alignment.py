@@ -1,5 +1,7 @@
 """The geometry of iBUG's 68 points."""
 
+import math
+
 import numpy as np
 
 INNER = slice(17, 68)
@@ -37,6 +39,11 @@ def standard_face(faces: np.ndarray) -> np.ndarray:
 
 def mirror(points: np.ndarray, width: float) -> np.ndarray:
     return points[..., MIRRORED, :] * [-1, 1] + [width, 0]
+
+
+def rotation(roll: float) -> np.ndarray:
+    cosine, sine = math.cos(roll), math.sin(roll)
+    return np.array([[cosine, -sine], [sine, cosine]])
 
 
 def eye_centres(points: np.ndarray) -> np.ndarray:

@@ -1,12 +1,12 @@
 """Square crops in which every face has one place and one size."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from PIL import Image
 
+from engines.landmarks.alignment import rotation
 from engines.landmarks.finder import Place
 from engines.media.picture import Picture, halving
 
@@ -47,5 +47,4 @@ class FaceCrop:
 
     @cached_property
     def _matrix(self) -> np.ndarray:
-        cosine, sine = math.cos(self.roll), math.sin(self.roll)
-        return self.place.width / BOX * np.array([[cosine, -sine], [sine, cosine]])
+        return self.place.width / BOX * rotation(self.roll)
