@@ -19,6 +19,7 @@ from app.casework.wording import duration_text
 from benchmarks import baselines, window
 from benchmarks.common import GANSCOPE, SUMMER_PHOTOS, measured_run, print_table, run_parts
 from benchmarks.inputs import camera_photos, encoded, files, fill, make_inputs
+from benchmarks.steps import milliseconds_by_step
 from engines.record import ENGINES
 from trainers.dataset import list_folder
 from trainers.estimate import estimate_seconds
@@ -204,6 +205,7 @@ if __name__ == "__main__":
         {
             "throughput": throughput,
             "floor": near_the_floor,
+            "steps": milliseconds_by_step,
             "cores": cores,
             "window": window.responsiveness,
             "scale": scale,
