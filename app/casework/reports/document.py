@@ -98,7 +98,8 @@ def _blocks(contents: Contents, rows: list[Row], items: dict[int, tuple[Record, 
             "body", f"The {MOST_ILLUSTRATED} files that were marked or are most suspicious have a section of their own."
         )
     listing = [(str(number), *_listed(row)) for number, row in enumerate(rows, 1)]
-    yield Table(listing, (0.07, 0.59, 0.23, 0.11), ("No.", "File and SHA-256", "Verdict", "Score"))
+    # The second column fits the widest hash, since a search of the PDF misses one that is wrapped.
+    yield Table(listing, (0.07, 0.65, 0.2, 0.08), ("No.", "File and SHA-256", "Verdict", "Score"))
     for heading, sentences in (("Method", METHOD), ("Limits", LIMITS)):
         yield Text("heading", heading)
         yield from (Text("bullet", sentence) for sentence in sentences)

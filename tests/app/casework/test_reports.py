@@ -64,6 +64,13 @@ def test_pdf_holds_the_same_text_and_a_figure_an_item(report, case):
     assert sum(len(page.images) for page in pages) == 8
 
 
+def test_pdf_lists_each_hash_on_one_line_so_that_a_search_finds_it(report, case):
+    listing = "".join(page.extract_text() for page in pypdf.PdfReader(report("r.pdf")).pages).partition("Method")[0]
+    hashes = {row.sha256 for row in case.rows("") if row.sha256}
+    assert hashes
+    assert hashes <= set(listing.split())
+
+
 def test_csv_cells_are_never_formulas(report):
     with report("r.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
