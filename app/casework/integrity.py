@@ -25,22 +25,22 @@ def signed_size(signature: str | None) -> int:
     return int(signature.partition(" ")[0]) if signature else 0
 
 
-def untouched(row: Row) -> bool:
-    """Whether the file still has the signature with which it was hashed."""
-    return row.signature is not None and file_signature(row.path) == row.signature
+def untouched(row: Row, signature: str | None) -> bool:
+    """Whether the file's present signature is the one with which it was hashed."""
+    return signature is not None and signature == row.signature
 
 
-def examine(row: Row, always_hash: bool = False) -> Integrity:
+def examine(row: Row, signature: str | None, always_hash: bool = False) -> Integrity:
     """Compare a file with its stored hash."""
-    if row.sha256 is None or (not always_hash and untouched(row)):
+    if row.sha256 is None or (not always_hash and untouched(row, signature)):
         return row.integrity
-    return "ok" if _hash(row.path) == row.sha256 else "changed" if file_signature(row.path) else "missing"
+    return "ok" if _hash(row.path) == row.sha256 else "changed" if signature else "missing"
 
 
 def check(case: Case, row: Row, always_hash: bool = False) -> Integrity:
     """`examine` a file, and note the answer in the case."""
     signature = file_signature(row.path)
-    integrity = examine(row, always_hash)
+    integrity = examine(row, signature, always_hash)
     if integrity != row.integrity or (row.sha256 and integrity == "ok" and signature != row.signature):
         case.set_integrity(row, integrity, signature if integrity == "ok" else None)
     return integrity

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from PIL import Image, ImageCms
 
-from app.casework.integrity import untouched
+from app.casework.integrity import file_signature, untouched
 from app.casework.rows import Row
 from engines.media.decode import decode_image
 from engines.media.evidence import hash_open_file, open_evidence, read_image_bytes
@@ -33,7 +33,7 @@ def load_preview(row: Row, seconds: float | None = None) -> Preview:
     with open_evidence(row.path) as file:
         if container := video_container(file):
             # Hashing a long video again would take seconds for each frame that is shown.
-            if not untouched(row) and hash_open_file(file) != row.sha256:
+            if not untouched(row, file_signature(row.path)) and hash_open_file(file) != row.sha256:
                 raise Problem(_CHANGED)
             with open_video(file, container) as video:
                 if frame := video.frame_at(seconds or 0):

@@ -7,7 +7,7 @@ from pathlib import Path
 import jinja2
 
 from app.casework.case import Case
-from app.casework.integrity import check, examine
+from app.casework.integrity import check, examine, file_signature
 from app.casework.reports.contents import Contents
 from app.casework.reports.document import LIMITS, METHOD, Block, compose
 from app.casework.reports.pdf import write_pdf
@@ -30,7 +30,7 @@ def write_report(case_path: Path, out: Path, key: str | None = None, ids: list[i
         contents = Contents.of(case, key, ids)
         writable = os.access(case.path, os.W_OK) and os.access(case.path.parent, os.W_OK)
         for done, row in enumerate(contents.rows, 1):
-            row.integrity = check(case, row) if writable else examine(row)
+            row.integrity = check(case, row) if writable else examine(row, file_signature(row.path))
             yield Progress("Checking the files", done, len(contents.rows))
         with replacing(out) as partial:
             if suffix in (".csv", ".json"):
