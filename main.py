@@ -1,14 +1,8 @@
-"""The `ganscope` command."""
+"""The `ganscope` command, from a checkout."""
 
 import sys
 
-
-def main() -> int:
-    # Worker processes import this file again, and should not import the command line with it.
-    from app.cli.dispatch import run
-
-    return run(sys.argv[1:])
-
+from ganscope.app.cli.dispatch import main
 
 if __name__ == "__main__":
     sys.exit(main())

@@ -9,16 +9,16 @@ import numpy as np
 
 from benchmarks.common import print_table, run_parts
 from benchmarks.experiments import pick
-from engines.fusion import Fusion
-from engines.record import ENGINES
-from engines.settings import Settings
-from trainers import metrics
-from trainers.conditions import CORPUS_CONDITIONS
-from trainers.edits import EDITS
-from trainers.evaluation import ConditionResult, Line, evaluate
-from trainers.parallel import default_jobs
-from trainers.progress import finish
-from trainers.trials import Trial, run_trials
+from ganscope.engines.jobs.parallel import default_jobs
+from ganscope.engines.jobs.progress import finish
+from ganscope.engines.registry import ENGINES
+from ganscope.engines.settings import Settings
+from ganscope.engines.verdict.fusion import Fusion
+from ganscope.trainers.data.conditions import CORPUS_CONDITIONS
+from ganscope.trainers.data.edits import EDITS
+from ganscope.trainers.evaluation import metrics
+from ganscope.trainers.evaluation.summary import ConditionResult, Line, evaluate
+from ganscope.trainers.evaluation.trials import Trial, run_trials
 
 
 def families(corpus: Path, split: str) -> dict[str, list[str]]:

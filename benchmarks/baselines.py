@@ -16,8 +16,8 @@ import torch
 import torchvision
 from PIL import Image
 
-from engines.downloads import DOWNLOADS
-from engines.media.video import FRAMES
+from ganscope.engines.media.video import FRAMES
+from ganscope.engines.models.downloads import DOWNLOADS
 
 BATCH = 16
 pillow_heif.register_heif_opener(decode_threads=1)

@@ -9,18 +9,18 @@ import numpy as np
 import torch
 from PIL import Image
 
-from engines.finding import Engine
-from engines.media.evidence import load_picture
-from engines.media.picture import Picture
-from engines.spectrum.detector import SpectrumDetector
-from trainers.batches import BatchMaker
-from trainers.classifier import fit_network
-from trainers.conditions import CONDITIONS
-from trainers.dataset import Sample, by_source, fingerprint, list_data
-from trainers.patches import Cutting, build_bank
-from trainers.presets import Recipe
-from trainers.progress import finish
-from trainers.simulation import simulate_bank, train_simulators
+from ganscope.engines.finding import Engine
+from ganscope.engines.jobs.progress import finish
+from ganscope.engines.media.evidence import load_picture
+from ganscope.engines.media.picture import Picture
+from ganscope.engines.spectrum.detector import SpectrumDetector
+from ganscope.trainers.data.conditions import CONDITIONS
+from ganscope.trainers.data.dataset import Sample, by_source, fingerprint, list_data
+from ganscope.trainers.data.patches import Cutting, build_bank
+from ganscope.trainers.presets import Recipe
+from ganscope.trainers.simulators.simulation import simulate_bank, train_simulators
+from ganscope.trainers.spectrum.batches import BatchMaker
+from ganscope.trainers.spectrum.classifier import fit_network
 
 CPU = torch.device("cpu")
 _SCRATCH = tempfile.TemporaryDirectory()

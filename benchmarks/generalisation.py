@@ -11,21 +11,21 @@ from PIL import Image
 from benchmarks.accuracy import families
 from benchmarks.common import print_table, run_parts
 from benchmarks.experiments import CPU, centre, fitted, logits, pick, pictures
-from engines.backbone.detector import BackboneDetector
-from engines.backbone.features import Backbone
-from engines.backbone.view import small_copy
-from engines.media.picture import Picture
-from engines.model_store import models_in_use
-from engines.spectrum.design import NetworkDesign
-from engines.spectrum.detector import SpectrumDetector
-from trainers import metrics
-from trainers.backbone import fit_head
-from trainers.backbone_views import extract_artworks, extract_views
-from trainers.conditions import CORPUS_CONDITIONS
-from trainers.dataset import Sample, by_source, list_data, split
-from trainers.presets import Recipe
-from trainers.progress import finish
-from trainers.run import Run
+from ganscope.engines.backbone.detector import BackboneDetector
+from ganscope.engines.backbone.features import Backbone
+from ganscope.engines.backbone.view import small_copy
+from ganscope.engines.jobs.progress import finish
+from ganscope.engines.media.picture import Picture
+from ganscope.engines.models.store import models_in_use
+from ganscope.engines.spectrum.design import NetworkDesign
+from ganscope.engines.spectrum.detector import SpectrumDetector
+from ganscope.trainers.backbone.training import fit_head
+from ganscope.trainers.backbone.views import extract_artworks, extract_views
+from ganscope.trainers.data.conditions import CORPUS_CONDITIONS
+from ganscope.trainers.data.dataset import Sample, by_source, list_data, split
+from ganscope.trainers.evaluation import metrics
+from ganscope.trainers.presets import Recipe
+from ganscope.trainers.run import Run
 
 _MOST_TRAINED, _MOST_TESTED = 60, 30
 _CONDITIONS = ("original", "shared")

@@ -9,7 +9,7 @@ from random import Random
 import av
 from PIL import Image
 
-from engines.media.evidence import load_picture
+from ganscope.engines.media.evidence import load_picture
 
 
 def fill(folder: Path, contents: Iterable[bytes], count: int, suffix: str) -> Path:

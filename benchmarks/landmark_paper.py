@@ -9,16 +9,16 @@ from PIL import Image
 
 from benchmarks.common import print_table, run_parts
 from benchmarks.experiments import CPU, pick, pictures, scratch
-from engines.landmarks.alignment import standard_face, turn
-from engines.landmarks.detector import face_features
-from engines.landmarks.faces import FaceReader
-from engines.landmarks.svm import RbfSvm
-from engines.media.picture import Picture
-from engines.model_store import models_in_use
-from trainers.conditions import resized
-from trainers.landmarks import locate_faces, search_svm
-from trainers.metrics import auroc
-from trainers.progress import finish
+from ganscope.engines.jobs.progress import finish
+from ganscope.engines.landmarks.alignment import standard_face, turn
+from ganscope.engines.landmarks.detector import face_features
+from ganscope.engines.landmarks.faces import FaceReader
+from ganscope.engines.landmarks.svm import RbfSvm
+from ganscope.engines.media.picture import Picture
+from ganscope.engines.models.store import models_in_use
+from ganscope.trainers.data.conditions import resized
+from ganscope.trainers.evaluation.metrics import auroc
+from ganscope.trainers.landmarks.training import locate_faces, search_svm
 
 _PAIRS = {"PGGAN against CelebA": ("celeba", "pggan"), "StyleGAN2 against FFHQ": ("realorfake", "tpdne")}
 

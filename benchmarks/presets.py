@@ -10,11 +10,11 @@ import numpy as np
 from benchmarks.common import SUMMER_PHOTOS, measured_run, print_table, run_parts
 from benchmarks.experiments import pick
 from benchmarks.inputs import camera_photos, encoded
-from engines.media.evidence import load_picture
-from engines.settings import Settings
-from trainers.evaluation import summarise
-from trainers.progress import finish
-from trainers.trials import run_trials
+from ganscope.engines.jobs.progress import finish
+from ganscope.engines.media.evidence import load_picture
+from ganscope.engines.settings import Settings
+from ganscope.trainers.evaluation.summary import summarise
+from ganscope.trainers.evaluation.trials import run_trials
 
 
 def train_and_test(preset: str, seeds: int, corpus: Path) -> None:

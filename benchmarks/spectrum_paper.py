@@ -8,11 +8,11 @@ import numpy as np
 
 from benchmarks.common import print_table, run_parts
 from benchmarks.experiments import centre, fitted, logits, pick, pictures
-from engines.media.picture import Picture
-from engines.spectrum.design import NetworkDesign
-from engines.spectrum.detector import SpectrumDetector
-from trainers.dataset import Sample
-from trainers.presets import Recipe, Simulation
+from ganscope.engines.media.picture import Picture
+from ganscope.engines.spectrum.design import NetworkDesign
+from ganscope.engines.spectrum.detector import SpectrumDetector
+from ganscope.trainers.data.dataset import Sample
+from ganscope.trainers.presets import Recipe, Simulation
 
 METHODS = ("Img", "Spec", "A-Img", "A-Spec")
 # Each category's real and generated source in train/.

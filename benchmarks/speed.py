@@ -14,18 +14,18 @@ from statistics import median
 
 from PIL import Image
 
-from app.casework.pools import let_new_processes_keep_memory
-from app.casework.wording import duration_text
 from benchmarks import baselines, window
 from benchmarks.common import GANSCOPE, SUMMER_PHOTOS, measured_run, print_table, run_parts
 from benchmarks.inputs import camera_photos, encoded, files, fill, make_inputs
 from benchmarks.steps import milliseconds_by_step
-from engines.record import ENGINES
-from trainers.dataset import list_folder
-from trainers.estimate import estimate_seconds
-from trainers.parallel import default_jobs
-from trainers.presets import PRESETS
-from trainers.progress import finish
+from ganscope.app.scanning.pools import let_new_processes_keep_memory
+from ganscope.app.wording import duration_text
+from ganscope.engines.jobs.parallel import default_jobs
+from ganscope.engines.jobs.progress import finish
+from ganscope.engines.registry import ENGINES
+from ganscope.trainers.data.dataset import list_folder
+from ganscope.trainers.presets import PRESETS
+from ganscope.trainers.spectrum.estimate import estimate_seconds
 
 _ALL = ",".join(ENGINES)
 # A shared machine's speed drifts, so the pipelines take turns and each gets its median.

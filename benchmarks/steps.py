@@ -10,10 +10,9 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.common import print_table
 from benchmarks.inputs import make_inputs
-from engines.analysis import LOADERS
-from engines.media.evidence import load_picture
-from engines.model_store import models_in_use
-from engines.verdict import ENGINE_TITLES
+from ganscope.engines.analysis import LOADERS
+from ganscope.engines.media.evidence import load_picture
+from ganscope.engines.models.store import models_in_use
 
 _FILES = 20
 
@@ -38,4 +37,4 @@ def milliseconds_by_step(corpus: Path) -> None:
             for kind, paths in inputs.items()
             if paths[0].suffix != ".mp4"
         )
-        print_table("Median ms a file on one core", ("Input", "Decoding", *ENGINE_TITLES.values()), rows)
+        print_table("Median ms a file on one core", ("Input", "Decoding", *LOADERS), rows)

@@ -15,17 +15,20 @@ from typing import Any
 import psutil
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 
-from app.gui.launch import start_application
-from app.gui.main_window import MainWindow
 from benchmarks.common import print_table
+from ganscope.app.gui.launch import start_application
+from ganscope.app.gui.main_window import MainWindow
 
 _BARE = "from PySide6.QtWidgets import *; a = QApplication(); w = QMainWindow(); w.resize(1500, 900)"
-_OURS = "from app.cli import dispatch, window; from app.gui.launch import *; a = start_application(); w = MainWindow()"
+_OURS = (
+    "from ganscope.app.cli import dispatch, window; from ganscope.app.gui.launch import *; "
+    "a = start_application(); w = MainWindow()"
+)
 _SHOWN = "; w.show(); w.grab(); print(flush=True)"
 
 
 def _in_child(code: str, *arguments: object, first_line: bool = False) -> Any:
-    from engines.files import user_folder
+    from ganscope.engines.files import user_folder
 
     with tempfile.TemporaryDirectory() as home:
         (Path(home) / "downloads").symlink_to(user_folder("downloads"))

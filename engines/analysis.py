@@ -12,23 +12,24 @@ from msgspec import ValidationError
 from msgspec.structs import replace
 from threadpoolctl import threadpool_limits
 
-from engines.backbone.detector import BackboneDetector
-from engines.devices import choose_device, device_name
-from engines.files import printable
-from engines.finding import Engine, Finding
-from engines.fusion import Fusion, Weighed
-from engines.landmarks.detector import LandmarkDetector
-from engines.media.decode import decode_image
-from engines.media.evidence import hash_open_file, open_evidence, read_image_bytes
-from engines.media.picture import Picture
-from engines.media.provenance import image_provenance, video_provenance
-from engines.media.video import open_video, video_container
-from engines.model_file import Model
-from engines.problems import NotInstalled, Problem, Unsupported, explain
-from engines.record import ENGINES, EngineName, Record
-from engines.settings import Settings
-from engines.spectrum.detector import SpectrumDetector, recall
-from engines.verdict import apply_provenance, average_frames, judge
+from ganscope.engines.backbone.detector import BackboneDetector
+from ganscope.engines.devices import choose_device, device_name
+from ganscope.engines.files import printable
+from ganscope.engines.finding import Engine, Finding
+from ganscope.engines.landmarks.detector import LandmarkDetector
+from ganscope.engines.media.decode import decode_image
+from ganscope.engines.media.evidence import hash_open_file, open_evidence, read_image_bytes
+from ganscope.engines.media.picture import Picture
+from ganscope.engines.media.provenance import image_provenance, video_provenance
+from ganscope.engines.media.video import open_video, video_container
+from ganscope.engines.models.file import Model
+from ganscope.engines.problems import NotInstalled, Problem, Unsupported, explain
+from ganscope.engines.record import EngineName, Record
+from ganscope.engines.registry import ENGINES
+from ganscope.engines.settings import Settings
+from ganscope.engines.spectrum.detector import SpectrumDetector, recall
+from ganscope.engines.verdict.decide import apply_provenance, average_frames, judge
+from ganscope.engines.verdict.fusion import Fusion, Weighed
 
 LOADERS: dict[EngineName, Callable[[Model, torch.device], Engine]] = {
     "spectrum": SpectrumDetector.load,
@@ -99,7 +100,7 @@ class Analyser:
         recalled: dict[EngineName, Finding] = {}
         if quick and quick.spectrum and quick.device == self._device:
             record.spectrum = quick.spectrum
-            recalled["spectrum"] = recall(quick.engines[ENGINES.index("spectrum")], quick.spectrum, picture)
+            recalled["spectrum"] = recall(quick.engines[0], quick.spectrum, picture)
         findings = {name: recalled.get(name) or engine.examine(picture) for name, engine in self._engines.items()}
         return judge(record, picture, findings, self._fusion)
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_eval
 
-from engines.devices import has_native_bfloat16
+from ganscope.engines.devices import has_native_bfloat16
 
 _PADDING = 1
 _SHAPES_KEPT = 32

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from engines.model_file import Arrays
-from engines.problems import Problem
+from ganscope.engines.models.file import Arrays
+from ganscope.engines.problems import Problem
 
 
 def choose_device(name: str) -> torch.device:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from engines.media.picture import Picture
-from engines.record import Face, Spectrum
+from ganscope.engines.media.picture import Picture
+from ganscope.engines.record import Face, Spectrum
 
 MIN_SIDE = 128
 

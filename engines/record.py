@@ -4,12 +4,15 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-EngineName = Literal["spectrum", "landmarks", "backbone"]
-ENGINES: tuple[EngineName, ...] = ("spectrum", "landmarks", "backbone")
+from ganscope.engines.media.claims import Provenance
+
+EngineName = str
 Verdict = Literal["likely_generated", "inconclusive", "no_artifacts_found"]
 Regime = Literal["intact", "compressed", "small"]
 REGIMES: tuple[Regime, ...] = ("intact", "compressed", "small")
 PeakKind = Literal["quarter", "edge", "eighth"]
+Direction = Literal["for", "against", "weakens", "not_examined"]
+RegionKind = Literal["picture", "face", "area", "span"]
 LOGIT_DECIMALS = 4
 
 
@@ -58,28 +61,6 @@ class Quality(Struct):
     regime: Regime
 
 
-class Credentials(Struct):
-    state: Literal["intact", "untrusted", "tampered", "unreadable", "remote"]
-    signer: str | None = None
-    generator: str | None = None
-    source_types: list[str] = []
-    failures: list[str] = []
-
-
-class Provenance(Struct):
-    declares_ai: bool = False
-    declarations: list[str] = []
-    format: str | None = None
-    camera: str | None = None
-    software: str | None = None
-    taken: str | None = None
-    jpeg_quality: int | None = None
-    digital_source_type: str | None = None
-    generator: str | None = None
-    generator_settings: str | None = None
-    c2pa: Credentials | None = None
-
-
 class ModelUsed(Struct, frozen=True):
     name: str
     sha256: str
@@ -102,9 +83,32 @@ class Frame(Struct):
     score: float | None
 
 
+class Reason(Struct, frozen=True):
+    kind: str
+    direction: Direction
+    text: str
+
+
+class Region(Struct, frozen=True):
+    """A part that was judged by itself. `box` is left, top, right and bottom, in the upright picture's pixels."""
+
+    kind: RegionKind
+    box: tuple[int, int, int, int]
+    score: float | None = None
+    verdict: Verdict | None = None
+    from_seconds: float | None = None
+    to_seconds: float | None = None
+
+
+class Parent(Struct, frozen=True):
+    path: str
+    sha256: str
+
+
 class Record(Struct, kw_only=True):
     path: str
     sha256: str | None = None
+    parent: Parent | None = None
     status: Literal["ok", "error"] = "ok"
     error: str | None = None
     skipped: bool = False
@@ -115,7 +119,10 @@ class Record(Struct, kw_only=True):
     threshold: float | None = None
     clear_below: float | None = None
     likelihood_ratio: float | None = None
+    headline: str | None = None
     reasons: list[str] = []
+    evidence: list[Reason] = []
+    regions: list[Region] = []
     engines: list[EngineResult] = []
     spectrum: Spectrum | None = None
     faces: list[Face] = []
@@ -127,3 +134,4 @@ class Record(Struct, kw_only=True):
     provenance: Provenance = field(default_factory=Provenance)
     models: list[ModelUsed] = []
     device: str | None = None
+    likeness: str | None = None

@@ -7,10 +7,11 @@ from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
 
-from engines.downloads import BACKBONE, DOWNLOADS
-from engines.model_file import Model, ModelKind
-from engines.model_store import models_in_use
-from engines.record import ENGINES, EngineName, ModelUsed
+from ganscope.engines.models.downloads import BACKBONE, DOWNLOADS
+from ganscope.engines.models.file import Model, ModelKind
+from ganscope.engines.models.store import models_in_use
+from ganscope.engines.record import EngineName, ModelUsed
+from ganscope.engines.registry import ENGINES
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 
@@ -23,7 +24,7 @@ def software_version() -> str:
 @dataclass(frozen=True)
 class Settings:
     models: tuple[Model, ...]
-    engines: tuple[EngineName, ...] = ENGINES
+    engines: tuple[EngineName, ...] = tuple(ENGINES)
     device: str = "auto"
     missing: tuple[str, ...] = ()
 

@@ -9,14 +9,14 @@ import torch
 from matplotlib.figure import Figure
 from PIL import Image
 
-from engines.spectrum.display import TICKS, mean_power
-from resources import RESOURCES
-from trainers.conditions import resaved
-from trainers.dataset import list_folder
-from trainers.patches import Cutting, build_bank
-from trainers.presets import Simulation
-from trainers.progress import finish
-from trainers.simulation import simulate, train_simulators
+from ganscope.engines.jobs.progress import finish
+from ganscope.engines.spectrum.display import TICKS, mean_power
+from ganscope.resources import RESOURCES
+from ganscope.trainers.data.conditions import resaved
+from ganscope.trainers.data.dataset import list_folder
+from ganscope.trainers.data.patches import Cutting, build_bank
+from ganscope.trainers.presets import Simulation
+from ganscope.trainers.simulators.simulation import simulate, train_simulators
 
 PHOTOS = {
     "astronaut": skimage.data.astronaut()[:384, 32:416],

@@ -4,11 +4,11 @@ import os
 import tempfile
 from pathlib import Path
 
-from app.gui.launch import start_application
-from app.gui.main_window import MainWindow
-from app.gui.welcome import SAMPLES
 from benchmarks.window import spin_until
-from engines.files import user_folder
+from ganscope.app.gui.launch import start_application
+from ganscope.app.gui.main_window import MainWindow
+from ganscope.app.gui.welcome import SAMPLES
+from ganscope.engines.files import user_folder
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from engines.files import user_folder
+from ganscope.engines.files import user_folder
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 settings.register_profile(
@@ -47,8 +47,8 @@ def no_thread_of_ours_leaks():
 
 @pytest.fixture(scope="session")
 def analyser(session_home):
-    from engines.analysis import Analyser
-    from engines.settings import Settings
+    from ganscope.engines.analysis import Analyser
+    from ganscope.engines.settings import Settings
 
     return Analyser(Settings.current(device="cpu"))
 
@@ -68,7 +68,7 @@ def analyse(analyser, tmp_path):
 
 @pytest.fixture(scope="session")
 def pool(session_home):
-    from app.casework.pools import LocalPool
+    from ganscope.app.scanning.pools import LocalPool
 
     pool = LocalPool(2)
     yield pool

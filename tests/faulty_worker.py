@@ -4,7 +4,7 @@ import os
 import signal
 import time
 
-from app.casework.worker import analyse_files
+from ganscope.app.scanning.worker import analyse_files
 
 
 def analyse_or_fail(settings, paths, case):

@@ -11,8 +11,8 @@ import torch
 from torch import nn
 from torch.optim import Optimizer
 
-from engines.devices import has_native_bfloat16
-from engines.files import write_whole
+from ganscope.engines.devices import has_native_bfloat16
+from ganscope.engines.files import write_whole
 
 SAVE_EVERY_SECONDS = 15.0
 

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from engines.files import user_folder
-from engines.model_file import Model
-from engines.model_store import SUFFIX, import_model
-from trainers.dataset import Sample, list_labelled
-from trainers.presets import Recipe
-from trainers.progress import Work
-from trainers.run import Run
+from ganscope.engines.files import user_folder
+from ganscope.engines.jobs.progress import Work
+from ganscope.engines.models.file import Model
+from ganscope.engines.models.store import SUFFIX, import_model
+from ganscope.trainers.data.dataset import Sample, list_labelled
+from ganscope.trainers.presets import Recipe
+from ganscope.trainers.run import Run
 
 # The window imports this module, so whatever needs torch or scikit-learn is imported inside the jobs.
 
@@ -34,21 +34,21 @@ def has_unfinished(kind: str) -> bool:
 
 
 def simulator(photos: list[Sample], recipe: Recipe, run: Run) -> Work[Trained]:
-    from trainers.spectrum import train_spectrum
+    from ganscope.trainers.spectrum.training import train_spectrum
 
     return _stored((yield from train_spectrum(photos, recipe, run)))
 
 
 def landmarks(real: Path, fake: Path, locator: str, run: Run) -> Work[Trained]:
-    from trainers.landmarks import train_landmarks
+    from ganscope.trainers.landmarks.training import train_landmarks
 
     return _stored((yield from train_landmarks(list_labelled(real, fake), locator, run)))
 
 
 def _stored(trained: Model) -> Trained:
     """Stored at once, so that closing the wizard on its last page loses nothing."""
-    from trainers import metrics
-    from trainers.held_back import HeldBack
+    from ganscope.trainers.calibration.held_back import HeldBack
+    from ganscope.trainers.evaluation import metrics
 
     model = import_model(trained.path)
     trained.path.unlink()

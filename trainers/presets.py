@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from engines.spectrum.design import NetworkDesign
+from ganscope.engines.spectrum.design import NetworkDesign
 
 Upsampler = Literal["transposed", "nearest", "bilinear", "pixel-shuffle", "filtered"]
 UPSAMPLERS: tuple[Upsampler, ...] = get_args(Upsampler)

@@ -4,8 +4,8 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from engines.model_file import Arrays, Card, Model, ModelKind, Rule, write_model
-from trainers.dataset import Sample, describe, fingerprint
+from ganscope.engines.models.file import Arrays, Card, Model, ModelKind, Rule, write_model
+from ganscope.trainers.data.dataset import Sample, describe, fingerprint
 
 UNKNOWN_TERMS = "Those of the training images."
 

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple, Self
 import msgspec
 from msgspec import Struct
 
-from app.casework.database import Database
-from app.casework.rows import Integrity, Review, Row
-from app.casework.wording import model_names
-from engines.files import printable
-from engines.problems import Problem
-from engines.record import ENGINES, EngineName, ModelUsed, Record
-from engines.settings import Settings, software_version
+from ganscope.app.casework.database import Database
+from ganscope.app.casework.rows import Integrity, Review, Row
+from ganscope.app.wording import model_names
+from ganscope.engines.files import printable
+from ganscope.engines.problems import Problem
+from ganscope.engines.record import EngineName, ModelUsed, Record
+from ganscope.engines.registry import ENGINES
+from ganscope.engines.settings import Settings, software_version
 
 SUFFIX = ".ganscope"
 # Only an accused file's record is opened, and only where its score might not explain the verdict.

@@ -6,8 +6,8 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from engines.files import replacing
-from engines.problems import Problem
+from ganscope.engines.files import replacing
+from ganscope.engines.problems import Problem
 
 FORMAT_VERSION = 1
 BUSY_SECONDS = 5.0

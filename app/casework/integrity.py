@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from app.casework.case import Case
-from app.casework.rows import Integrity, Row
-from engines.media.evidence import hash_file
-from engines.media.walk import walk
-from engines.problems import Problem
-from trainers.progress import Progress, Work
+from ganscope.app.casework.case import Case
+from ganscope.app.casework.rows import Integrity, Row
+from ganscope.engines.jobs.progress import Progress, Work
+from ganscope.engines.media.evidence import hash_file
+from ganscope.engines.media.walk import walk
+from ganscope.engines.problems import Problem
 
 
 def file_signature(path: str) -> str | None:

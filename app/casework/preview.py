@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from PIL import Image, ImageCms
 
-from app.casework.integrity import file_signature, untouched
-from app.casework.rows import Row
-from engines.media.decode import decode_image
-from engines.media.evidence import hash_open_file, open_evidence, read_image_bytes
-from engines.media.video import open_video, video_container
-from engines.problems import Problem
+from ganscope.app.casework.integrity import file_signature, untouched
+from ganscope.app.casework.rows import Row
+from ganscope.engines.media.decode import decode_image
+from ganscope.engines.media.evidence import hash_open_file, open_evidence, read_image_bytes
+from ganscope.engines.media.video import open_video, video_container
+from ganscope.engines.problems import Problem
 
 _CHANGED = "The file has changed since it was analysed, so it is not shown."
 

@@ -8,11 +8,13 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from engines.files import printable
+from ganscope.engines.files import printable
 
 Outcome = Literal["likely_generated", "inconclusive", "no_artifacts_found", "error", "skipped", "waiting"]
 Review = Literal["", "confirmed", "dismissed", "to_check"]
 Integrity = Literal["ok", "changed", "missing"]
+REVIEWS = {"": "Unreviewed", "confirmed": "Confirmed", "dismissed": "Dismissed", "to_check": "To check"}
+INTEGRITY = {"changed": "The file has changed since it was analysed.", "missing": "The file is no longer at this path."}
 _OUTCOME_ORDER = ("likely_generated", "inconclusive", "no_artifacts_found", "error", "skipped", "waiting")
 
 

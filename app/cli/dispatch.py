@@ -6,7 +6,7 @@ import os
 import shlex
 import sys
 
-from engines.problems import Problem, explain
+from ganscope.engines.problems import Problem, explain
 
 COMMANDS = {
     "scan": "judge files and folders",
@@ -16,6 +16,10 @@ COMMANDS = {
     "models": "list, download, import and choose models",
 }
 SOME_UNREAD, WRONG_CALL, INTERRUPTED = 1, 2, 130
+
+
+def main() -> int:
+    return run(sys.argv[1:])
 
 
 def run(arguments: list[str]) -> int:
@@ -32,7 +36,7 @@ def run(arguments: list[str]) -> int:
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
     try:
-        module = importlib.import_module(f"app.cli.{command or 'window'}")
+        module = importlib.import_module(f"ganscope.app.cli.{command or 'window'}")
         module.configure(parser)
         parser.set_defaults(command_line=shlex.join(["ganscope", *arguments]))
         return module.run(parser.parse_args(arguments[1:] if command else arguments))

@@ -2,14 +2,14 @@
 
 import argparse
 
-from app.casework.reports.document import Table, Text
-from app.casework.reports.evaluation import evaluation_blocks, save_evaluation
-from app.cli.dispatch import SOME_UNREAD
-from app.cli.options import add_analysis_options, add_data, file_ending, list_of, settings_from
-from app.cli.terminal import plain, with_progress_bar
-from trainers.conditions import CORPUS_CONDITIONS
-from trainers.evaluation import evaluate
-from trainers.trials import CHANGES
+from ganscope.app.cli.dispatch import SOME_UNREAD
+from ganscope.app.cli.options import add_analysis_options, add_data, file_ending, list_of, settings_from
+from ganscope.app.cli.terminal import plain, with_progress_bar
+from ganscope.app.reports.document import Table, Text
+from ganscope.app.reports.evaluation import evaluation_blocks, save_evaluation
+from ganscope.trainers.data.conditions import CORPUS_CONDITIONS
+from ganscope.trainers.evaluation.summary import evaluate
+from ganscope.trainers.evaluation.trials import CHANGES
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

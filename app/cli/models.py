@@ -4,11 +4,11 @@ import argparse
 import sys
 from pathlib import Path
 
-from app.cli.options import file_ending, positive
-from app.cli.terminal import plain, print_card
-from engines import model_store
-from engines.downloads import DOWNLOADS
-from engines.problems import Problem
+from ganscope.app.cli.options import file_ending, positive
+from ganscope.app.cli.terminal import plain, print_card
+from ganscope.engines.models import store as model_store
+from ganscope.engines.models.downloads import DOWNLOADS
+from ganscope.engines.problems import Problem
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -91,7 +91,7 @@ def _download(arguments: argparse.Namespace) -> None:
 
 
 def _simulate(arguments: argparse.Namespace) -> None:
-    from trainers.saved_simulator import apply_simulator  # Imports torch.
+    from ganscope.trainers.simulators.saved import apply_simulator  # Imports torch.
 
     if arguments.out.exists():
         raise Problem(f"{arguments.out} exists, and a picture is never overwritten.")

@@ -4,9 +4,9 @@ import argparse
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from engines.record import ENGINES
-from engines.settings import DEVICES, Settings
-from trainers.parallel import default_jobs
+from ganscope.engines.jobs.parallel import default_jobs
+from ganscope.engines.registry import ENGINES
+from ganscope.engines.settings import DEVICES, Settings
 
 
 def positive(text: str) -> int:

@@ -4,11 +4,11 @@ import argparse
 import sys
 from pathlib import Path
 
-from app.casework.case import Case
-from app.casework.reports.write import SUFFIXES, write_report
-from app.cli.options import file_ending
-from app.cli.terminal import with_progress_bar
-from engines.problems import Problem
+from ganscope.app.casework.case import Case
+from ganscope.app.cli.options import file_ending
+from ganscope.app.cli.terminal import with_progress_bar
+from ganscope.app.reports.write import SUFFIXES, write_report
+from ganscope.engines.problems import Problem
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

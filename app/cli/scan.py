@@ -9,17 +9,17 @@ from pathlib import Path
 import msgspec
 from tqdm import tqdm
 
-from app.casework.case import Case
-from app.casework.pools import ClusterPool, LocalPool
-from app.casework.reports.tables import SafeCsv
-from app.casework.scan import scan
-from app.casework.wording import score_text
-from app.cli.dispatch import SOME_UNREAD
-from app.cli.options import add_analysis_options, settings_from
-from app.cli.terminal import plain
-from engines.files import printable
-from engines.media.walk import walk
-from engines.record import Record
+from ganscope.app.casework.case import Case
+from ganscope.app.cli.dispatch import SOME_UNREAD
+from ganscope.app.cli.options import add_analysis_options, settings_from
+from ganscope.app.cli.terminal import plain
+from ganscope.app.reports.tables import SafeCsv
+from ganscope.app.scanning.pools import ClusterPool, LocalPool
+from ganscope.app.scanning.scan import scan
+from ganscope.app.wording import score_text
+from ganscope.engines.files import printable
+from ganscope.engines.media.walk import walk
+from ganscope.engines.record import Record
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -2,9 +2,9 @@
 
 from tqdm import tqdm
 
-from app.casework.wording import card_facts
-from engines.model_file import Model
-from trainers.progress import Progress, Result, Work, finish
+from ganscope.app.wording import card_facts
+from ganscope.engines.jobs.progress import Progress, Result, Work, finish
+from ganscope.engines.models.file import Model
 
 
 def with_progress_bar(work: Work[Result]) -> Result:

@@ -5,15 +5,15 @@ import sys
 from pathlib import Path
 from typing import get_args
 
-from app.cli.options import add_data, add_device, file_ending, list_of, positive
-from app.cli.terminal import plain, print_card, with_progress_bar
-from engines.model_file import Model, read_model
-from engines.model_store import SUFFIX
-from engines.problems import Problem
-from engines.spectrum.design import Architecture, Band, Input, NetworkDesign
-from trainers.dataset import list_data
-from trainers.presets import PRESETS, UPSAMPLERS, Recipe, Simulation, preset
-from trainers.run import UNKNOWN_TERMS, Run
+from ganscope.app.cli.options import add_data, add_device, file_ending, list_of, positive
+from ganscope.app.cli.terminal import plain, print_card, with_progress_bar
+from ganscope.engines.models.file import Model, read_model
+from ganscope.engines.models.store import SUFFIX
+from ganscope.engines.problems import Problem
+from ganscope.engines.spectrum.design import Architecture, Band, Input, NetworkDesign
+from ganscope.trainers.data.dataset import list_data
+from ganscope.trainers.presets import PRESETS, UPSAMPLERS, Recipe, Simulation, preset
+from ganscope.trainers.run import UNKNOWN_TERMS, Run
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -94,8 +94,8 @@ def _seed(text: str) -> int:
 
 # The trainers import torch, so each is imported only when it is called.
 def _simulator(arguments: argparse.Namespace, run: Run) -> Model:
-    from trainers.spectrum import train_spectrum
-    from trainers.survey import survey_folder
+    from ganscope.trainers.data.survey import survey_folder
+    from ganscope.trainers.spectrum.training import train_spectrum
 
     survey = with_progress_bar(survey_folder(arguments.folder))
     for line in (*(f"Skipped {name}: {cause}" for name, cause in survey.skipped), *survey.advice):
@@ -106,7 +106,7 @@ def _simulator(arguments: argparse.Namespace, run: Run) -> Model:
 
 
 def _spectrum(arguments: argparse.Namespace, run: Run) -> Model:
-    from trainers.spectrum import train_spectrum
+    from ganscope.trainers.spectrum.training import train_spectrum
 
     compact = arguments.network == "compact"
     design = NetworkDesign(
@@ -128,18 +128,18 @@ def _spectrum(arguments: argparse.Namespace, run: Run) -> Model:
 
 
 def _landmarks(arguments: argparse.Namespace, run: Run) -> Model:
-    from trainers.landmarks import train_landmarks
+    from ganscope.trainers.landmarks.training import train_landmarks
 
     return with_progress_bar(train_landmarks(list_data(arguments.data), arguments.locator, run))
 
 
 def _backbone(arguments: argparse.Namespace, run: Run) -> Model:
-    from trainers.backbone import train_backbone
+    from ganscope.trainers.backbone.training import train_backbone
 
     return with_progress_bar(train_backbone(list_data(arguments.data), run))
 
 
 def _fusion(arguments: argparse.Namespace, run: Run) -> Model:
-    from trainers.fusion import train_fusion
+    from ganscope.trainers.calibration.fusion import train_fusion
 
     return with_progress_bar(train_fusion(list(map(read_model, arguments.models)), run, arguments.measure_on))

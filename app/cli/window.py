@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 
-from engines.problems import Problem
+from ganscope.engines.problems import Problem
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,12 +14,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.version:
-        from engines.settings import software_version
+        from ganscope.engines.settings import software_version
 
         print(f"GANscope {software_version()}")
         return 0
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise Problem("There is no display for the window. `ganscope scan PATH` works without one.")
-    from app.gui.launch import launch
+    from ganscope.app.gui.launch import launch
 
     return launch(arguments.paths)

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QFileDialog, QMenu
 
-from app.casework.case import SUFFIX, Case, StoredSettings
-from app.gui.case_dialogs import DetailsDialog, LogDialog
-from app.gui.jobs import JobDialog
-from app.gui.preferences import preferences
-from app.gui.session import Session, discard_case, unnamed_cases
-from app.gui.widgets import ask_save_path, checkable, confirm
-from app.gui.workspace import Workspace
-from engines.files import printable, user_folder
-from engines.problems import Problem
+from ganscope.app.casework.case import SUFFIX, Case, StoredSettings
+from ganscope.app.gui.case_dialogs import DetailsDialog, LogDialog
+from ganscope.app.gui.jobs import JobDialog
+from ganscope.app.gui.preferences import preferences
+from ganscope.app.gui.session import Session, discard_case, unnamed_cases
+from ganscope.app.gui.widgets import ask_save_path, checkable, confirm
+from ganscope.app.gui.workspace import Workspace
+from ganscope.engines.files import printable, user_folder
+from ganscope.engines.problems import Problem
 
 if TYPE_CHECKING:
-    from app.gui.main_window import MainWindow
+    from ganscope.app.gui.main_window import MainWindow
 
 _REPORTS = {"PDF": ".pdf", "Web page": ".html", "Spreadsheet": ".csv", "JSON": ".json"}
 
@@ -81,7 +81,7 @@ class CaseCommands:
         if not (case.detail("case_id") or self.edit_details()):
             return
         if path := ask_save_path(self._window, "Write a report", "report", _REPORTS):
-            work = "app.casework.reports.write:write_report"
+            work = "ganscope.app.reports.write:write_report"
             JobDialog(
                 self._window, "Writing the report", self._done, work, case.path, path, self._session.shown_key, ids
             )
@@ -96,13 +96,24 @@ class CaseCommands:
 
     def verify(self) -> None:
         JobDialog(
-            self._window, "Verifying files", self._done, "app.casework.integrity:verify_case", self._ready_case().path
+            self._window,
+            "Verifying files",
+            self._done,
+            "ganscope.app.casework.integrity:verify_case",
+            self._ready_case().path,
         )
 
     def relink(self) -> None:
         case = self._ready_case()
         if folder := QFileDialog.getExistingDirectory(self._window, "Where are the files now?"):
-            JobDialog(self._window, "Relinking files", self._done, "app.casework.integrity:relink", case.path, [folder])
+            JobDialog(
+                self._window,
+                "Relinking files",
+                self._done,
+                "ganscope.app.casework.integrity:relink",
+                case.path,
+                [folder],
+            )
 
     def show_log(self) -> None:
         dialog = LogDialog(self._window, self._ready_case().log_entries())

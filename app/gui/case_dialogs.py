@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
-from app.casework.case import Case, LogEntry
-from app.gui.widgets import column, label, tooltip
+from ganscope.app.casework.case import Case, LogEntry
+from ganscope.app.gui.widgets import column, label, tooltip
 
 
 class DetailsDialog(QDialog):

@@ -5,27 +5,26 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QDialog, QMenu, QMessageBox, QWidget
 
-from app.casework.rows import Row
-from app.gui.case_commands import CaseCommands
-from app.gui.comparison import Comparison, MeanSpectrum
-from app.gui.evaluation_dialog import EvaluationDialog
-from app.gui.help import HelpDialog
-from app.gui.landmark_wizard import LandmarkWizard
-from app.gui.model_manager import ModelManager
-from app.gui.preferences import preferences
-from app.gui.scan_status import ScanStatus
-from app.gui.session import Session
-from app.gui.simulator_wizard import SimulatorWizard
-from app.gui.widgets import ask_save_path, button, checkable, column, confirm, row
-from app.gui.workspace import Workspace
-from engines import model_store
-from engines.problems import Problem
-from engines.record import ENGINES
-from engines.settings import software_version
-from engines.verdict import ENGINE_TITLES
+from ganscope.app.casework.rows import Row
+from ganscope.app.gui.case_commands import CaseCommands
+from ganscope.app.gui.comparison import Comparison, MeanSpectrum
+from ganscope.app.gui.evaluation_dialog import EvaluationDialog
+from ganscope.app.gui.help import HelpDialog
+from ganscope.app.gui.landmark_wizard import LandmarkWizard
+from ganscope.app.gui.model_manager import ModelManager
+from ganscope.app.gui.preferences import preferences
+from ganscope.app.gui.scan_status import ScanStatus
+from ganscope.app.gui.session import Session
+from ganscope.app.gui.simulator_wizard import SimulatorWizard
+from ganscope.app.gui.widgets import ask_save_path, button, checkable, column, confirm, row
+from ganscope.app.gui.workspace import Workspace
+from ganscope.engines.models import store as model_store
+from ganscope.engines.problems import Problem
+from ganscope.engines.registry import ENGINES, title_of
+from ganscope.engines.settings import software_version
 
 if TYPE_CHECKING:
-    from app.gui.main_window import MainWindow
+    from ganscope.app.gui.main_window import MainWindow
 
 
 class Commands:
@@ -126,9 +125,7 @@ class Commands:
         menu.clear()
         running = set(self.session.settings.engines)
         for engine in ENGINES:
-            entry = checkable(
-                menu, ENGINE_TITLES[engine], partial(self._use_engines, running ^ {engine}), engine in running
-            )
+            entry = checkable(menu, title_of(engine), partial(self._use_engines, running ^ {engine}), engine in running)
             entry.setEnabled(running != {engine})
 
     def _selected_judged(self) -> list[Row]:

@@ -7,18 +7,18 @@ from itertools import takewhile
 
 from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 
-from app.casework import wording
-from app.casework.preview import load_preview
-from app.casework.rows import Row
-from app.gui.image_view import ImageView
-from app.gui.jobs import Background
-from app.gui.previews import Shown, load_shown
-from app.gui.spectrum_view import SpectrumView
-from app.gui.widgets import column, label
-from engines.media.picture import TILE
-from engines.problems import Problem
-from engines.record import Record
-from engines.spectrum.display import Power, mean_power, pooled
+from ganscope.app import wording
+from ganscope.app.casework.preview import load_preview
+from ganscope.app.casework.rows import Row
+from ganscope.app.gui.image_view import ImageView
+from ganscope.app.gui.jobs import Background
+from ganscope.app.gui.previews import Shown, load_shown
+from ganscope.app.gui.spectrum_view import SpectrumView
+from ganscope.app.gui.widgets import column, label
+from ganscope.engines.media.picture import TILE
+from ganscope.engines.problems import Problem
+from ganscope.engines.record import Record
+from ganscope.engines.spectrum.display import Power, mean_power, pooled
 
 MOST_POOLED = 200
 

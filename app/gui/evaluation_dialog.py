@@ -9,12 +9,12 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
-from app.gui.folder_field import FolderField
-from app.gui.jobs import Job, JobBar
-from app.gui.widgets import ask_save_path, button, check_box, column, label, row
-from engines.files import write_whole
-from engines.settings import Settings
-from trainers.conditions import CONDITION_MEANINGS, CONDITIONS, CORPUS_CONDITIONS
+from ganscope.app.gui.folder_field import FolderField
+from ganscope.app.gui.jobs import Job, JobBar
+from ganscope.app.gui.widgets import ask_save_path, button, check_box, column, label, row
+from ganscope.engines.files import write_whole
+from ganscope.engines.settings import Settings
+from ganscope.trainers.data.conditions import CONDITION_MEANINGS, CONDITIONS, CORPUS_CONDITIONS
 
 _KINDS = {"PDF": ".pdf", "Web page": ".html", "JSON": ".json"}
 _INTRODUCTION = """### How well do the models in use do on pictures like yours?
@@ -67,7 +67,7 @@ class EvaluationDialog(QDialog):
             self.bar.restart()
             outs = [self._stem.with_suffix(suffix) for suffix in _KINDS.values()]
             self.job.start(
-                "app.casework.reports.evaluation:evaluate_into", self.data.folder, conditions, self._settings, outs
+                "ganscope.app.reports.evaluation:evaluate_into", self.data.folder, conditions, self._settings, outs
             )
 
     def _show(self) -> None:

@@ -5,12 +5,12 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QWidget
 
-from app.casework.wording import score_text
-from app.gui.plots import FAKE, REAL, Canvas, Plot, chains
-from app.gui.widgets import choice, column, label, row
-from engines.landmarks.alignment import OUTLINES
-from engines.landmarks.reference import UNUSUAL, FaceReference
-from engines.record import Face
+from ganscope.app.gui.plots import FAKE, REAL, Canvas, Plot, chains
+from ganscope.app.gui.widgets import choice, column, label, row
+from ganscope.app.wording import score_text
+from ganscope.engines.landmarks.alignment import OUTLINES
+from ganscope.engines.landmarks.reference import UNUSUAL, FaceReference
+from ganscope.engines.record import Face
 
 _KEY = f"Grey: real faces' mean and spread.  ● this face.  ◆ beyond {UNUSUAL} standard deviations."
 

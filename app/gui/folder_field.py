@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
-from app.gui.widgets import accept_as_copy, button, local_paths, row
+from ganscope.app.gui.widgets import accept_as_copy, button, local_paths, row
 
 
 class FolderField(QWidget):

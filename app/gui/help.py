@@ -3,8 +3,8 @@
 from PySide6.QtCore import QUrl
 from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
-from app.gui.widgets import column
-from resources import RESOURCES
+from ganscope.app.gui.widgets import column
+from ganscope.resources import RESOURCES
 
 
 class HelpDialog(QDialog):

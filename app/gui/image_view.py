@@ -10,12 +10,12 @@ from PySide6.QtCore import QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QTransform
 from PySide6.QtWidgets import QGraphicsPixmapItem, QGraphicsRectItem, QWidget
 
-from app.casework.preview import Preview
-from app.gui.jobs import Background
-from app.gui.plots import MARK, Canvas, chains, to_pixmap
-from app.gui.widgets import OneLine, column, label, row, toggle
-from engines.landmarks.alignment import OUTLINES
-from engines.record import Record
+from ganscope.app.casework.preview import Preview
+from ganscope.app.gui.jobs import Background
+from ganscope.app.gui.plots import MARK, Canvas, chains, to_pixmap
+from ganscope.app.gui.widgets import OneLine, column, label, row, toggle
+from ganscope.engines.landmarks.alignment import OUTLINES
+from ganscope.engines.record import Record
 
 OVERVIEW = 700
 Box = tuple[int, int, int, int]

@@ -7,10 +7,10 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
-from app.casework.job_process import Failed, Finished, JobProcess
-from app.gui.widgets import button, column, label, row
-from engines.problems import explain
-from trainers.progress import Progress
+from ganscope.app.gui.widgets import button, column, label, row
+from ganscope.engines.jobs.process import Failed, Finished, JobProcess
+from ganscope.engines.jobs.progress import Progress
+from ganscope.engines.problems import explain
 
 
 class Background(QObject):

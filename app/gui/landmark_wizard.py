@@ -5,10 +5,10 @@ from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QWidget, QWizardPage
 
-from app.gui.folder_field import FolderField
-from app.gui.training_pages import TrainingPage, TrainingWizard
-from app.gui.widgets import choice, label
-from trainers.guided import guided_run
+from ganscope.app.gui.folder_field import FolderField
+from ganscope.app.gui.training_pages import TrainingPage, TrainingWizard
+from ganscope.app.gui.widgets import choice, label
+from ganscope.trainers.guided import guided_run
 
 _ADVICE = """
 You can drop a folder on either field. The largest face of each image is used, and a fifth of the images are held back \
@@ -47,4 +47,4 @@ class LandmarkWizard(TrainingWizard):
     def _work(self) -> tuple[Any, ...]:
         locator = self.faces.locator.currentData()
         run = guided_run("landmarks", f"My landmarks ({locator})", f"ganscope train landmarks DATA --locator {locator}")
-        return "trainers.guided:landmarks", self.faces.real.folder, self.faces.fake.folder, locator, run
+        return "ganscope.trainers.guided:landmarks", self.faces.real.folder, self.faces.fake.folder, locator, run

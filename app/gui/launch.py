@@ -7,9 +7,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from app.gui.main_window import MainWindow
-from engines.problems import explain
-from resources import RESOURCES
+from ganscope.app.gui.main_window import MainWindow
+from ganscope.engines.problems import explain
+from ganscope.resources import RESOURCES
 
 
 def start_application() -> QApplication:

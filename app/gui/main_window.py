@@ -8,13 +8,13 @@ from PySide6.QtCore import QMimeData, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEvent, QGuiApplication, QPaintEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QWidget
 
-from app.gui.menus import build_menus
-from app.gui.preferences import apply_theme, preferences, remembered
-from app.gui.welcome import Welcome
-from app.gui.widgets import Banner, accept_as_copy, column, local_paths
+from ganscope.app.gui.menus import build_menus
+from ganscope.app.gui.preferences import apply_theme, preferences, remembered
+from ganscope.app.gui.welcome import Welcome
+from ganscope.app.gui.widgets import Banner, accept_as_copy, column, local_paths
 
 if TYPE_CHECKING:
-    from app.gui.commands import Commands
+    from ganscope.app.gui.commands import Commands
 
 
 class MainWindow(QMainWindow):
@@ -36,7 +36,7 @@ class MainWindow(QMainWindow):
 
     @cached_property
     def commands(self) -> "Commands":
-        from app.gui.commands import Commands
+        from ganscope.app.gui.commands import Commands
 
         return Commands(self)
 

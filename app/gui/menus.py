@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from app.gui.preferences import THEMES, apply_theme, recent_cases, remembered
-from app.gui.widgets import action, checkable
-from engines.files import printable
+from ganscope.app.gui.preferences import THEMES, apply_theme, recent_cases, remembered
+from ganscope.app.gui.widgets import action, checkable
+from ganscope.engines.files import printable
 
 if TYPE_CHECKING:
-    from app.gui.main_window import MainWindow
+    from ganscope.app.gui.main_window import MainWindow
 
 _Key = QKeySequence.StandardKey
 

@@ -15,13 +15,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.casework.wording import card_facts
-from app.gui.jobs import JobDialog
-from app.gui.widgets import Banner, Facts, ask_save_path, button, column, confirm, label, row
-from engines import model_store
-from engines.downloads import DOWNLOADS
-from engines.model_file import Model
-from engines.problems import Problem, explain
+from ganscope.app.gui.jobs import JobDialog
+from ganscope.app.gui.widgets import Banner, Facts, ask_save_path, button, column, confirm, label, row
+from ganscope.app.wording import card_facts
+from ganscope.engines.models import store as model_store
+from ganscope.engines.models.downloads import DOWNLOADS
+from ganscope.engines.models.file import Model
+from ganscope.engines.problems import Problem, explain
 
 _FILTER = f"GANscope model (*{model_store.SUFFIX})"
 
@@ -124,7 +124,7 @@ class ModelManager(QDialog):
         ]
         name, accepted = QInputDialog.getItem(self, "Apply a simulator", "Simulator", names, editable=False)
         if accepted and (path := QFileDialog.getOpenFileName(self, "Choose an image to reconstruct")[0]):
-            work = "trainers.saved_simulator:save_reconstruction"
+            work = "ganscope.trainers.simulators.saved:save_reconstruction"
             JobDialog(
                 self,
                 "Reconstructing",
@@ -144,7 +144,7 @@ class ModelManager(QDialog):
             self,
             f"Installing {name}",
             lambda _: self._do(lambda: None),
-            "app.casework.installing:install",
+            "ganscope.engines.models.installing:install",
             name,
             source,
         )

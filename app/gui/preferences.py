@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 
-from engines.files import user_folder
+from ganscope.engines.files import user_folder
 
 THEMES = ("System", "Light", "Dark")
 _MOST_RECENT = 8

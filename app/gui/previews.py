@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from PIL import Image
 
-from app.casework.preview import Preview, load_preview
-from app.casework.rows import Row
-from app.gui.image_view import OVERVIEW
-from engines.spectrum.display import Power, mean_power
+from ganscope.app.casework.preview import Preview, load_preview
+from ganscope.app.casework.rows import Row
+from ganscope.app.gui.image_view import OVERVIEW
+from ganscope.engines.spectrum.display import Power, mean_power
 
 BUDGET_PIXELS = 26_000_000
 _MOST_KEPT = 8

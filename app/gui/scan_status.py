@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from app.casework.triage import Status
-from app.casework.wording import duration_text, model_names
-from app.gui.session import Session
-from app.gui.widgets import OneLine, button, label
-from app.gui.workspace import Workspace
+from ganscope.app.gui.session import Session
+from ganscope.app.gui.widgets import OneLine, button, label
+from ganscope.app.gui.workspace import Workspace
+from ganscope.app.scanning.triage import Status
+from ganscope.app.wording import duration_text, model_names
 
 
 class ScanStatus(QStatusBar):

@@ -7,19 +7,20 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
-from app.casework.case import SUFFIX, Case, StoredSettings
-from app.casework.dispatch import PATIENCE_SECONDS
-from app.casework.pools import LocalPool
-from app.casework.rows import Review, Row
-from app.casework.triage import Status, Triage
-from app.gui.jobs import Background
-from app.gui.preferences import remember_case, remembered
-from app.gui.welcome import SAMPLES
-from engines.files import user_folder
-from engines.problems import Problem
-from engines.record import ENGINES, Record
-from engines.settings import Settings
-from trainers.parallel import default_jobs
+from ganscope.app.casework.case import SUFFIX, Case, StoredSettings
+from ganscope.app.casework.rows import Review, Row
+from ganscope.app.gui.jobs import Background
+from ganscope.app.gui.preferences import remember_case, remembered
+from ganscope.app.gui.welcome import SAMPLES
+from ganscope.app.scanning.dispatch import PATIENCE_SECONDS
+from ganscope.app.scanning.pools import LocalPool
+from ganscope.app.scanning.triage import Status, Triage
+from ganscope.engines.files import user_folder
+from ganscope.engines.jobs.parallel import default_jobs
+from ganscope.engines.problems import Problem
+from ganscope.engines.record import Record
+from ganscope.engines.registry import ENGINES
+from ganscope.engines.settings import Settings
 
 _MOST_ROWS_A_POLL = 2000
 

@@ -8,18 +8,18 @@ import numpy as np
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFormLayout, QLabel, QPlainTextEdit, QWidget, QWizardPage
 
-from app.casework.wording import duration_text
-from app.gui.folder_field import FolderField
-from app.gui.jobs import Job, JobBar
-from app.gui.plots import to_pixmap
-from app.gui.preferences import preferences, remembered
-from app.gui.training_pages import TrainingPage, TrainingWizard
-from app.gui.widgets import check_box, choice, column, label
-from engines.files import printable
-from engines.settings import DEVICES
-from trainers.guided import guided_run, has_unfinished
-from trainers.presets import PRESETS, UPSAMPLERS, Recipe, preset
-from trainers.survey import Survey
+from ganscope.app.gui.folder_field import FolderField
+from ganscope.app.gui.jobs import Job, JobBar
+from ganscope.app.gui.plots import to_pixmap
+from ganscope.app.gui.preferences import preferences, remembered
+from ganscope.app.gui.training_pages import TrainingPage, TrainingWizard
+from ganscope.app.gui.widgets import check_box, choice, column, label
+from ganscope.app.wording import duration_text
+from ganscope.engines.files import printable
+from ganscope.engines.settings import DEVICES
+from ganscope.trainers.data.survey import Survey
+from ganscope.trainers.guided import guided_run, has_unfinished
+from ganscope.trainers.presets import PRESETS, UPSAMPLERS, Recipe, preset
 
 _PRESETS = {
     "quick": "Quick: several small simulators, in minutes",
@@ -75,7 +75,7 @@ class PhotosPage(QWizardPage):
             widget.clear()
         self.completeChanged.emit()
         self.bar.restart()
-        self.job.start("trainers.survey:survey_folder", self.folder.folder)
+        self.job.start("ganscope.trainers.data.survey:survey_folder", self.folder.folder)
 
     def _show(self, survey: Survey) -> None:
         self.survey = survey
@@ -144,7 +144,10 @@ class OptionsPage(QWizardPage):
         self.estimate.setText("Timing this machine…" if self.chosen else "Choose at least one up-sampler.")
         if self.chosen and self._photos.survey:
             self.job.start(
-                "trainers.estimate:estimate_seconds", self._photos.survey.usable, self.recipe, self.device.currentText()
+                "ganscope.trainers.spectrum.estimate:estimate_seconds",
+                self._photos.survey.usable,
+                self.recipe,
+                self.device.currentText(),
             )
         self.completeChanged.emit()
 
@@ -189,4 +192,4 @@ class SimulatorWizard(TrainingWizard):
             command,
             self.choices.device.currentText(),
         )
-        return "trainers.guided:simulator", self.photos.survey.usable, self.choices.recipe, run
+        return "ganscope.trainers.guided:simulator", self.photos.survey.usable, self.choices.recipe, run

@@ -8,11 +8,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
-from app.gui.jobs import Background
-from app.gui.plots import FAINT, FAKE, HEAT, MARK, REAL, THIRD, Canvas, Plot
-from app.gui.widgets import OneLine, choice, column, label, row, toggle
-from engines.record import Peak
-from engines.spectrum.display import CHANNELS, TICKS, Power, marks
+from ganscope.app.gui.jobs import Background
+from ganscope.app.gui.plots import FAINT, FAKE, HEAT, MARK, REAL, THIRD, Canvas, Plot
+from ganscope.app.gui.widgets import OneLine, choice, column, label, row, toggle
+from ganscope.engines.record import Peak
+from ganscope.engines.spectrum.display import CHANNELS, TICKS, Power, marks
 
 # Given a channel and whether to use the residual.
 PowerSource = Callable[[str, bool], Power]

@@ -7,10 +7,10 @@ from PIL import Image, ImageOps
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor, QPixmap
 
-from app.casework.preview import load_preview
-from app.casework.rows import Row
-from app.gui.jobs import Background
-from app.gui.plots import to_pixmap
+from ganscope.app.casework.preview import load_preview
+from ganscope.app.casework.rows import Row
+from ganscope.app.gui.jobs import Background
+from ganscope.app.gui.plots import to_pixmap
 
 SIDE = 112
 _KEPT = 600

@@ -7,8 +7,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
-from app.gui.plots import FAKE, REAL, Plot
-from engines.record import Record
+from ganscope.app.gui.plots import FAKE, REAL, Plot
+from ganscope.engines.record import Record
 
 
 class Timeline(Plot):

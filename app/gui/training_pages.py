@@ -11,15 +11,15 @@ from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QGridLayout, QLabel, QLineEdit, QWidget, QWizard, QWizardPage
 
-from app.casework import wording
-from app.gui.jobs import Job, JobBar
-from app.gui.plots import FAKE, HEAT, REAL, THIRD, Plot, to_pixmap
-from app.gui.widgets import button, check_box, column, label, row
-from engines import model_store
-from engines.model_file import Model
-from engines.spectrum.display import mean_power
-from trainers.guided import Trained
-from trainers.progress import Progress
+from ganscope.app import wording
+from ganscope.app.gui.jobs import Job, JobBar
+from ganscope.app.gui.plots import FAKE, HEAT, REAL, THIRD, Plot, to_pixmap
+from ganscope.app.gui.widgets import button, check_box, column, label, row
+from ganscope.engines.jobs.progress import Progress
+from ganscope.engines.models import store as model_store
+from ganscope.engines.models.file import Model
+from ganscope.engines.spectrum.display import mean_power
+from ganscope.trainers.guided import Trained
 
 _PANELS = ("Photo", "Its spectrum", "Reconstruction", "Its spectrum")
 _PANEL_SIDE = 144

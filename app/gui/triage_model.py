@@ -6,11 +6,11 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 from PySide6.QtGui import QPixmap
 
-from app.casework import wording
-from app.casework.rows import Filter, Row, sorted_rows
-from app.gui.preferences import outcome_colour
-from app.gui.widgets import tooltip
-from engines.files import printable
+from ganscope.app import wording
+from ganscope.app.casework.rows import REVIEWS, Filter, Row, sorted_rows
+from ganscope.app.gui.preferences import outcome_colour
+from ganscope.app.gui.widgets import tooltip
+from ganscope.engines.files import printable
 
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
@@ -31,7 +31,7 @@ def _verdict_text(row: Row) -> str:
 COLUMNS: list[tuple[str, str, int, Callable[[Row], str]]] = [
     ("name", "File", 128, lambda row: row.name),
     ("outcome", "Verdict", 88, _verdict_text),
-    ("review", "Review", 96, lambda row: (wording.REVIEWS[row.review] if row.review else "") + " ✎" * bool(row.note)),
+    ("review", "Review", 96, lambda row: (REVIEWS[row.review] if row.review else "") + " ✎" * bool(row.note)),
     ("score", "Score", 60, lambda row: wording.score_text(row.score)),
     ("spectrum", "Spectrum", 78, lambda row: wording.score_text(row.spectrum)),
     ("landmarks", "Landmarks", 84, lambda row: wording.score_text(row.landmarks)),

@@ -5,13 +5,13 @@ from itertools import groupby
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QListView, QStackedWidget, QTableView, QWidget
 
-from app.casework import wording
-from app.casework.rows import Filter, Row
-from app.gui.preferences import preferences, remembered
-from app.gui.thumbnails import SIDE, Thumbnails
-from app.gui.triage_model import COLUMNS, TriageModel
-from app.gui.widgets import OneLine, choice, column, row, toggle
-from engines.verdict import ENGINE_TITLES
+from ganscope.app import wording
+from ganscope.app.casework.rows import REVIEWS, Filter, Row
+from ganscope.app.gui.preferences import preferences, remembered
+from ganscope.app.gui.thumbnails import SIDE, Thumbnails
+from ganscope.app.gui.triage_model import COLUMNS, TriageModel
+from ganscope.app.gui.widgets import OneLine, choice, column, row, toggle
+from ganscope.engines.registry import ENGINES, title_of
 
 _Flag = QItemSelectionModel.SelectionFlag
 # A longer list takes long enough to sort that doing so unasked would be felt.
@@ -33,11 +33,13 @@ class TriagePanel(QWidget):
         self.verdict = choice("Verdict", {"Any verdict": "", **verdicts}, self._refilter)
         self.review = choice(
             "Review status",
-            {"Any review": None} | {text: name for name, text in wording.REVIEWS.items()},
+            {"Any review": None} | {text: name for name, text in REVIEWS.items()},
             self._refilter,
         )
         self.engine = choice(
-            "Whose score", {"All engines": ""} | {title: name for name, title in ENGINE_TITLES.items()}, self._refilter
+            "Whose score",
+            {"All engines": ""} | {title: name for name, title in zip(ENGINES, map(title_of, ENGINES), strict=True)},
+            self._refilter,
         )
         self.least = choice(
             "Least score",

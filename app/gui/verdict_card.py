@@ -9,12 +9,12 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QFrame, QGridLayout, QPlainTextEdit, QScrollArea, QToolButton, QWidget
 
-from app.casework import wording
-from app.casework.rows import Review, Row
-from app.gui.preferences import outcome_colour
-from app.gui.widgets import column, label, plainly_checkable, row, tooltip
-from engines.record import Record
-from engines.verdict import ENGINE_TITLES
+from ganscope.app import wording
+from ganscope.app.casework.rows import INTEGRITY, REVIEWS, Review, Row
+from ganscope.app.gui.preferences import outcome_colour
+from ganscope.app.gui.widgets import column, label, plainly_checkable, row, tooltip
+from ganscope.engines.record import Record
+from ganscope.engines.registry import ENGINES, title_of
 
 
 class ScoreScale(QWidget):
@@ -65,7 +65,10 @@ class VerdictCard(QWidget):
         self.reasons.setTextFormat(Qt.TextFormat.RichText)
         self.scale = ScoreScale()
         engines = QGridLayout()
-        self.engines = {engine: (label(title, bold=True), label()) for engine, title in ENGINE_TITLES.items()}
+        self.engines = {
+            engine: (label(title, bold=True), label())
+            for engine, title in zip(ENGINES, map(title_of, ENGINES), strict=True)
+        }
         for line, (title, result) in enumerate(self.engines.values()):
             engines.addWidget(title, line, 0, Qt.AlignmentFlag.AlignTop)
             engines.addWidget(result, line, 1)
@@ -94,7 +97,7 @@ class VerdictCard(QWidget):
         choices: dict[Review, str] = {"confirmed": "C", "dismissed": "D", "to_check": "T"}
         for review, key in choices.items():
             self.reviews[review] = QToolButton()
-            self.reviews[review].setText(wording.REVIEWS[review])
+            self.reviews[review].setText(REVIEWS[review])
             plainly_checkable(self.reviews[review]).setCheckable(True)
             self.reviews[review].setToolTip(f"Key: {key}")
             self.reviews[review].clicked.connect(
@@ -112,7 +115,7 @@ class VerdictCard(QWidget):
         self.headline.setText(wording.outcome_label(self._outcome) if file else "")
         cautions = (
             record and earlier and "An earlier result, not from the models in use.",
-            file and wording.INTEGRITY.get(file.integrity),
+            file and INTEGRITY.get(file.integrity),
             file and file.preliminary and "Preliminary: only the spectrum engine has run.",
         )
         meaning = (file and file.error) or wording.MEANINGS.get(self._outcome)

@@ -7,8 +7,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QToolButton
 
-from app.gui.widgets import button, column, label, row
-from resources import RESOURCES
+from ganscope.app.gui.widgets import button, column, label, row
+from ganscope.resources import RESOURCES
 
 SAMPLES = RESOURCES / "samples"
 

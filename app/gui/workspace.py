@@ -6,25 +6,25 @@ from msgspec.structs import replace
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
-from app.casework import wording
-from app.casework.integrity import check
-from app.casework.rows import Review, Row
-from app.gui.face_view import FaceView
-from app.gui.image_view import ImageView
-from app.gui.jobs import Background
-from app.gui.preferences import preferences
-from app.gui.previews import BUDGET_PIXELS, Previews, Shown
-from app.gui.session import Session
-from app.gui.spectrum_view import SpectrumView
-from app.gui.timeline import Timeline
-from app.gui.triage_panel import TriagePanel
-from app.gui.verdict_card import VerdictCard
-from app.gui.widgets import Facts, column
-from engines.files import printable
-from engines.landmarks.reference import FaceReference
-from engines.problems import Problem
-from engines.record import Record
-from engines.spectrum.display import mean_power
+from ganscope.app.casework.integrity import check
+from ganscope.app.casework.rows import Review, Row
+from ganscope.app.file_facts import file_facts
+from ganscope.app.gui.face_view import FaceView
+from ganscope.app.gui.image_view import ImageView
+from ganscope.app.gui.jobs import Background
+from ganscope.app.gui.preferences import preferences
+from ganscope.app.gui.previews import BUDGET_PIXELS, Previews, Shown
+from ganscope.app.gui.session import Session
+from ganscope.app.gui.spectrum_view import SpectrumView
+from ganscope.app.gui.timeline import Timeline
+from ganscope.app.gui.triage_panel import TriagePanel
+from ganscope.app.gui.verdict_card import VerdictCard
+from ganscope.app.gui.widgets import Facts, column
+from ganscope.engines.files import printable
+from ganscope.engines.landmarks.reference import FaceReference
+from ganscope.engines.problems import Problem
+from ganscope.engines.record import Record
+from ganscope.engines.spectrum.display import mean_power
 
 _METADATA_CAUTION = "Anyone can write or remove metadata. None of it affects the score."
 
@@ -121,9 +121,7 @@ class Workspace(QSplitter):
         self.record = record = replace(record, path=printable(row.path)) if row and record else None
         self.card.show_verdict(row, record, earlier=self._session.earlier is not None)
         self.timeline.show_record(record)
-        self.file.show_facts(
-            wording.file_facts(record) if record else (), _METADATA_CAUTION if row and row.judged else ""
-        )
+        self.file.show_facts(file_facts(record) if record else (), _METADATA_CAUTION if row and row.judged else "")
         self.image.title.setText(row.name if row else "")
         summaries = {result.engine: result.summary for result in record.engines} if record else {}
         self.face.show_faces(record.faces if record else [], summaries.get("landmarks", ""))

@@ -4,12 +4,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from engines.backbone.features import CONTENT, Backbone
-from engines.backbone.view import backbone_view
-from engines.devices import to_device
-from engines.finding import MIN_SIDE, Finding, too_flat, too_small
-from engines.media.picture import Picture
-from engines.model_file import Arrays, Model
+from ganscope.engines.backbone.features import CONTENT, Backbone
+from ganscope.engines.backbone.view import backbone_view
+from ganscope.engines.devices import to_device
+from ganscope.engines.finding import MIN_SIDE, Finding, too_flat, too_small
+from ganscope.engines.media.picture import Picture
+from ganscope.engines.models.file import Arrays, Model
 
 _MOST_DEVIATIONS = 6
 _MOST_FLAT = 0.4

@@ -6,10 +6,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from engines.backbone.layers import Int8NormedLinear, Linear, NormedLinear, Precision
-from engines.backbone.view import CROP
-from engines.devices import to_device
-from engines.downloads import BACKBONE, DOWNLOADS
+from ganscope.engines.backbone.layers import Int8NormedLinear, Linear, NormedLinear, Precision
+from ganscope.engines.backbone.view import CROP
+from ganscope.engines.devices import to_device
+from ganscope.engines.models.downloads import BACKBONE, DOWNLOADS
 
 BLOCKS = 8
 FIRST_READ_BLOCK = 3

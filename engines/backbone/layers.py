@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from engines.devices import has_native_bfloat16
+from ganscope.engines.devices import has_native_bfloat16
 
 _EPSILON = 1e-6
 # A normalised row has unit variance, and 8 bits span this many standard deviations to either side.

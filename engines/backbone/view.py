@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from engines.media.picture import Picture
+from ganscope.engines.media.picture import Picture
 
 SMALL_SIDE = 256
 CROP = 224

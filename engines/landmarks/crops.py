@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from PIL import Image
 
-from engines.landmarks.alignment import rotation
-from engines.landmarks.finder import Place
-from engines.media.picture import Picture, halving
+from ganscope.engines.landmarks.alignment import rotation
+from ganscope.engines.landmarks.finder import Place
+from ganscope.engines.media.picture import Picture, halving
 
 CROP = 176
 BOX = 96

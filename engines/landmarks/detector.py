@@ -3,14 +3,14 @@
 import numpy as np
 import torch
 
-from engines.finding import Finding
-from engines.landmarks.alignment import align, mirror
-from engines.landmarks.faces import FaceReader
-from engines.landmarks.finder import smallest_face
-from engines.landmarks.svm import RbfSvm
-from engines.media.picture import Picture
-from engines.model_file import Model
-from engines.problems import NotInstalled
+from ganscope.engines.finding import Finding
+from ganscope.engines.landmarks.alignment import align, mirror
+from ganscope.engines.landmarks.faces import FaceReader
+from ganscope.engines.landmarks.finder import smallest_face
+from ganscope.engines.landmarks.svm import RbfSvm
+from ganscope.engines.media.picture import Picture
+from ganscope.engines.models.file import Model
+from ganscope.engines.problems import NotInstalled
 
 
 def face_features(points: np.ndarray, standard: np.ndarray) -> np.ndarray:

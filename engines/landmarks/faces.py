@@ -5,13 +5,13 @@ import math
 import numpy as np
 import torch
 
-from engines.landmarks.alignment import eye_centres, has_stylegan_eye_position, turn
-from engines.landmarks.crops import FaceCrop
-from engines.landmarks.finder import Place
-from engines.landmarks.locators import load_locator
-from engines.landmarks.search import FaceSearch
-from engines.media.picture import Picture
-from engines.record import Face
+from ganscope.engines.landmarks.alignment import eye_centres, has_stylegan_eye_position, turn
+from ganscope.engines.landmarks.crops import FaceCrop
+from ganscope.engines.landmarks.finder import Place
+from ganscope.engines.landmarks.locators import load_locator
+from ganscope.engines.landmarks.search import FaceSearch
+from ganscope.engines.media.picture import Picture
+from ganscope.engines.record import Face
 
 _LEAST_EYE_DISTANCE = 30
 _MOST_TURN = 0.7

@@ -9,10 +9,10 @@ import torch
 from PIL import Image
 from torch import Tensor, nn
 
-from engines.convolutions import Stack, for_inference, layer
-from engines.devices import load_weights, to_device
-from engines.media.picture import Picture
-from resources import RESOURCES
+from ganscope.engines.convolutions import Stack, for_inference, layer
+from ganscope.engines.devices import load_weights, to_device
+from ganscope.engines.media.picture import Picture
+from ganscope.resources import RESOURCES
 
 WEIGHTS = RESOURCES / "models" / "face-finder.safetensors"
 STRIDE = 8

@@ -7,10 +7,10 @@ import dlib
 import numpy as np
 import torch
 
-from engines.downloads import DOWNLOADS
-from engines.landmarks.alignment import mirror
-from engines.landmarks.crops import BOX, CROP, MARGIN, FaceCrop
-from engines.problems import NotInstalled, Problem
+from ganscope.engines.landmarks.alignment import mirror
+from ganscope.engines.landmarks.crops import BOX, CROP, MARGIN, FaceCrop
+from ganscope.engines.models.downloads import DOWNLOADS
+from ganscope.engines.problems import NotInstalled, Problem
 
 # Shifts of the box and growths of its sides, in pixels. The second is tried on the mirrored face.
 _PRECISE_BOXES = ((3, 2, 3), (-3, 2, 3))

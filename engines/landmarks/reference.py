@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engines.landmarks.alignment import align
-from engines.model_file import Model
+from ganscope.engines.landmarks.alignment import align
+from ganscope.engines.models.file import Model
 
 UNUSUAL = 2.5
 _BINS = np.linspace(-0.25, 1.25, 301)

@@ -6,9 +6,9 @@ from functools import cached_property
 import dlib
 import torch
 
-from engines.landmarks.crops import BOX, MARGIN, FaceCrop
-from engines.landmarks.finder import FaceFinder
-from engines.media.picture import Picture
+from ganscope.engines.landmarks.crops import BOX, MARGIN, FaceCrop
+from ganscope.engines.landmarks.finder import FaceFinder
+from ganscope.engines.media.picture import Picture
 
 MOST_FACES = 200
 _MOST_PLACES = 3 * MOST_FACES

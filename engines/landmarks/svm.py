@@ -3,8 +3,8 @@
 import numpy as np
 import torch
 
-from engines.devices import to_device
-from engines.model_file import Arrays
+from ganscope.engines.devices import to_device
+from ganscope.engines.models.file import Arrays
 
 
 class RbfSvm:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.record import Quality, Regime
+from ganscope.engines.record import Quality, Regime
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _COSINES = (np.cos(np.outer(np.arange(1, 4), np.arange(8) + 0.5) * np.pi / 8) / 2).astype(np.float32)

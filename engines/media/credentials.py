@@ -7,8 +7,8 @@ from typing import IO, Any
 
 import c2pa
 
-from engines.files import user_folder
-from engines.record import Credentials
+from ganscope.engines.files import user_folder
+from ganscope.engines.media.claims import Credentials
 
 _ALTERED = ("mismatch", "missing", "malformed", "invalid", "undeclared")
 

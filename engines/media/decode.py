@@ -9,8 +9,8 @@ import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from engines.media.picture import Picture
-from engines.problems import Problem, Unsupported
+from ganscope.engines.media.picture import Picture
+from ganscope.engines.problems import Problem, Unsupported
 
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "HEIF")
 MAX_PIXELS = 250_000_000

@@ -9,9 +9,9 @@ from io import BufferedReader
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from engines.media.decode import decode_image, open_image
-from engines.media.picture import Picture
-from engines.problems import Problem, Unsupported
+from ganscope.engines.media.decode import decode_image, open_image
+from ganscope.engines.media.picture import Picture
+from ganscope.engines.problems import Problem, Unsupported
 
 MAX_IMAGE_BYTES = 1 << 30
 _READ_AT_ONCE = 16 << 20

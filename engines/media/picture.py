@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from engines.media.compression import measure_quality
-from engines.media.tiles import Tiles, cut_tiles
-from engines.record import Quality
+from ganscope.engines.media.compression import measure_quality
+from ganscope.engines.media.tiles import Tiles, cut_tiles
+from ganscope.engines.record import Quality
 
 Pixels = NDArray[np.uint8]
 TILE = 128

@@ -7,9 +7,9 @@ import numpy as np
 from defusedxml import DefusedXmlException, ElementTree
 from PIL import ExifTags, Image
 
-from engines.media.decode import Decoded
-from engines.media.generator_metadata import find_generator
-from engines.record import Provenance
+from ganscope.engines.media.claims import Provenance
+from ganscope.engines.media.decode import Decoded
+from ganscope.engines.media.generator_metadata import find_generator
 
 # IPTC's `algorithmicMedia` is not here: it covers fractals and test cards, which no trained model made.
 _AI_SOURCE_TYPES = {
@@ -69,7 +69,7 @@ def _from_texts(format: str, texts: dict[str, str]) -> Provenance:
 
 
 def _add_credentials(provenance: Provenance, file: IO[bytes]) -> None:
-    from engines.media.credentials import read_credentials  # Few files need the validator's large library.
+    from ganscope.engines.media.credentials import read_credentials  # Few files need the validator's large library.
 
     credentials = provenance.c2pa = read_credentials(file)
     # A manifest that fails its hashes may have been moved here from another picture.

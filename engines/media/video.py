@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, BinaryIO
 import numpy as np
 from PIL import Image
 
-from engines.media.picture import Picture
-from engines.problems import Problem
+from ganscope.engines.media.picture import Picture
+from ganscope.engines.problems import Problem
 
 if TYPE_CHECKING:
     import av

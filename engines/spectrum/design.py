@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from engines.media.picture import TILE
+from ganscope.engines.media.picture import TILE
 
 Architecture = Literal["compact", "resnet34", "densenet121"]
 Input = Literal["spectrum", "pixels", "both"]

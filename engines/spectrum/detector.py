@@ -5,17 +5,17 @@ import numpy as np
 import torch
 from torch import nn
 
-from engines.convolutions import for_inference
-from engines.devices import in_batches, load_weights, to_device
-from engines.finding import Finding, too_flat, too_small
-from engines.media.picture import MAX_TILES, TILE, Picture
-from engines.media.tiles import cut_tiles
-from engines.model_file import Model
-from engines.record import LOGIT_DECIMALS, EngineResult, Peak, PeakKind, Spectrum, Tile
-from engines.spectrum.design import NetworkDesign
-from engines.spectrum.networks import build_network
-from engines.spectrum.peaks import measure_peaks, standing_out
-from engines.spectrum.transform import TileBatch
+from ganscope.engines.convolutions import for_inference
+from ganscope.engines.devices import in_batches, load_weights, to_device
+from ganscope.engines.finding import Finding, too_flat, too_small
+from ganscope.engines.media.picture import MAX_TILES, TILE, Picture
+from ganscope.engines.media.tiles import cut_tiles
+from ganscope.engines.models.file import Model
+from ganscope.engines.record import LOGIT_DECIMALS, EngineResult, Peak, PeakKind, Spectrum, Tile
+from ganscope.engines.spectrum.design import NetworkDesign
+from ganscope.engines.spectrum.networks import build_network
+from ganscope.engines.spectrum.peaks import measure_peaks, standing_out
+from ganscope.engines.spectrum.transform import TileBatch
 
 # Larger batches fall out of a core's cache and run slower.
 _CPU_BATCH = 6

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 from PIL import Image
 
-from engines.media.tiles import tile_corners
-from engines.problems import Problem
-from engines.record import Peak, PeakKind
-from engines.spectrum.peaks import measure_peaks, peak_kind, standing_out
-from engines.spectrum.residual import LUMA_CHROMA, noise_residual
+from ganscope.engines.media.tiles import tile_corners
+from ganscope.engines.problems import Problem
+from ganscope.engines.record import Peak, PeakKind
+from ganscope.engines.spectrum.peaks import measure_peaks, peak_kind, standing_out
+from ganscope.engines.spectrum.residual import LUMA_CHROMA, noise_residual
 
 CHANNELS = {
     "All channels": np.eye(3),

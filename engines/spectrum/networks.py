@@ -3,9 +3,9 @@
 import torch
 from torch import Tensor, nn
 
-from engines.convolutions import Stack, layer
-from engines.spectrum.design import NetworkDesign
-from engines.spectrum.transform import TileBatch, band_mask, log_spectrum
+from ganscope.engines.convolutions import Stack, layer
+from ganscope.engines.spectrum.design import NetworkDesign
+from ganscope.engines.spectrum.transform import TileBatch, band_mask, log_spectrum
 
 
 def build_network(design: NetworkDesign) -> nn.Module:

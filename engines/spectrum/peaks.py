@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from engines.record import Peak, PeakKind
+from ganscope.engines.record import Peak, PeakKind
 
 _NEIGHBOURS = np.array([-5, -4, -3, -2, 2, 3, 4, 5])
 

@@ -5,8 +5,8 @@ from functools import cache, cached_property
 import torch
 from torch import Tensor
 
-from engines.spectrum.design import Band
-from engines.spectrum.residual import LUMA_CHROMA, neighbour_difference, squash
+from ganscope.engines.spectrum.design import Band
+from ganscope.engines.spectrum.residual import LUMA_CHROMA, neighbour_difference, squash
 
 
 class TileBatch:

@@ -2,11 +2,11 @@
 
 import pytest
 
-from engines.settings import Settings
+from ganscope.engines.jobs.progress import finish
+from ganscope.engines.settings import Settings
+from ganscope.trainers.data.conditions import CORPUS_CONDITIONS
+from ganscope.trainers.evaluation.summary import evaluate, summarise
 from tests.pictures import CORPUS, needs_corpus
-from trainers.conditions import CORPUS_CONDITIONS
-from trainers.evaluation import evaluate, summarise
-from trainers.progress import finish
 
 pytestmark = needs_corpus
 

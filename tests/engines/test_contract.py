@@ -9,27 +9,28 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
-from engines.analysis import LOADERS, Analyser
-from engines.devices import in_batches
-from engines.fusion import Fusion
-from engines.media.picture import Picture
-from engines.model_file import write_model
-from engines.model_store import models_in_use
-from engines.problems import Problem
-from engines.record import ENGINES, REGIMES
-from engines.settings import Settings
+from ganscope.engines.analysis import LOADERS, Analyser
+from ganscope.engines.devices import in_batches
+from ganscope.engines.media.picture import Picture
+from ganscope.engines.models.file import write_model
+from ganscope.engines.models.store import models_in_use
+from ganscope.engines.problems import Problem
+from ganscope.engines.record import REGIMES
+from ganscope.engines.registry import ENGINES
+from ganscope.engines.settings import Settings
+from ganscope.engines.verdict.fusion import Fusion
+from ganscope.trainers.data.artwork import random_artwork
+from ganscope.trainers.evaluation.trials import CHANGES
 from tests.pictures import PHOTOS, encoded, noise, photo, portrait
-from trainers.artwork import random_artwork
-from trainers.trials import CHANGES
 
 GPUS = [
     pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")),
     pytest.param("mps", marks=pytest.mark.skipif(not torch.backends.mps.is_available(), reason="needs MPS")),
 ]
-logits = st.dictionaries(st.sampled_from(ENGINES), st.floats(-30, 30), min_size=1)
+logits = st.dictionaries(st.sampled_from(list(ENGINES)), st.floats(-30, 30), min_size=1)
 
 
-@pytest.fixture(scope="module", params=ENGINES)
+@pytest.fixture(scope="module", params=list(ENGINES))
 def engine(request):
     return LOADERS[request.param](models_in_use()[request.param], torch.device("cpu"))
 

@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from engines import model_store
-from engines.analysis import Analyser
-from engines.downloads import Download
-from engines.media.picture import Picture
-from engines.media.tiles import cut_tiles
-from engines.model_file import KINDS, read_model, write_model
-from engines.problems import Problem
-from engines.settings import Settings
+from ganscope.engines.analysis import Analyser
+from ganscope.engines.media.picture import Picture
+from ganscope.engines.media.tiles import cut_tiles
+from ganscope.engines.models import store as model_store
+from ganscope.engines.models.downloads import Download
+from ganscope.engines.models.file import KINDS, read_model, write_model
+from ganscope.engines.problems import Problem
+from ganscope.engines.settings import Settings
 from tests.conftest import ROOT
 from tests.pictures import photo
 

@@ -1,10 +1,10 @@
 import numpy as np
 import torch
 
-from engines.landmarks.finder import STRIDE
+from ganscope.engines.landmarks.finder import STRIDE
+from ganscope.trainers.data.dataset import list_folder
+from ganscope.trainers.landmarks.face_finder import draw_scene, fit_finder, label
 from tests.pictures import crops, portrait, save_all
-from trainers.dataset import list_folder
-from trainers.face_finder import draw_scene, fit_finder, label
 
 
 def test_a_short_run_learns_where_the_face_is(tmp_path):

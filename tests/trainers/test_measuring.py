@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
-from trainers import metrics
-from trainers.calibration import calibrate
-from trainers.held_back import HeldBack
+from ganscope.trainers.calibration.held_back import HeldBack
+from ganscope.trainers.calibration.rules import calibrate
+from ganscope.trainers.evaluation import metrics
 
 scores = st.lists(st.integers(0, 9), min_size=2, max_size=40).map(np.array)
 

@@ -7,25 +7,25 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engines.analysis import Analyser
-from engines.downloads import DOWNLOADS
-from engines.media.picture import Picture
-from engines.problems import Problem
-from engines.settings import Settings
-from engines.spectrum.design import NetworkDesign
-from engines.spectrum.display import mean_power
+from ganscope.engines.analysis import Analyser
+from ganscope.engines.jobs.progress import finish
+from ganscope.engines.media.picture import Picture
+from ganscope.engines.models.downloads import DOWNLOADS
+from ganscope.engines.problems import Problem
+from ganscope.engines.settings import Settings
+from ganscope.engines.spectrum.design import NetworkDesign
+from ganscope.engines.spectrum.display import mean_power
+from ganscope.trainers import checkpoint
+from ganscope.trainers.data.dataset import list_data, list_folder, split
+from ganscope.trainers.data.survey import survey_folder
+from ganscope.trainers.presets import PRESETS, UPSAMPLERS, Recipe, Simulation, SimulatorDesign, preset
+from ganscope.trainers.run import Run
+from ganscope.trainers.simulators.autogan import Generator, build_discriminator
+from ganscope.trainers.simulators.saved import apply_simulator
+from ganscope.trainers.simulators.simulation import AutoGAN
+from ganscope.trainers.spectrum.batches import balancing_weights
+from ganscope.trainers.spectrum.training import train_spectrum
 from tests.pictures import checkered, crops, encoded, noise, photo, save_all
-from trainers import checkpoint
-from trainers.autogan import Generator, build_discriminator
-from trainers.batches import balancing_weights
-from trainers.dataset import list_data, list_folder, split
-from trainers.presets import PRESETS, UPSAMPLERS, Recipe, Simulation, SimulatorDesign, preset
-from trainers.progress import finish
-from trainers.run import Run
-from trainers.saved_simulator import apply_simulator
-from trainers.simulation import AutoGAN
-from trainers.spectrum import train_spectrum
-from trainers.survey import survey_folder
 
 TINY = Recipe(NetworkDesign(), 6, Simulation(1, 6, 32, ("transposed",), snapshots=2), density=15)
 

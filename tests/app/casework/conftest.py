@@ -1,9 +1,9 @@
 import pytest
 
-from app.casework.case import Case
-from app.casework.scan import scan
-from engines.media.walk import walk
-from engines.settings import Settings
+from ganscope.app.casework.case import Case
+from ganscope.app.scanning.scan import scan
+from ganscope.engines.media.walk import walk
+from ganscope.engines.settings import Settings
 from tests.pictures import crops, save_all
 
 

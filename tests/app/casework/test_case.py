@@ -7,15 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.casework import database
-from app.casework.case import Case
-from app.casework.integrity import relink, verify_case
-from app.casework.rows import Filter, Row, sorted_rows
-from engines.problems import Problem
-from engines.settings import Settings
+from ganscope.app.casework import database
+from ganscope.app.casework.case import Case
+from ganscope.app.casework.integrity import relink, verify_case
+from ganscope.app.casework.rows import Filter, Row, sorted_rows
+from ganscope.engines.jobs.progress import finish
+from ganscope.engines.problems import Problem
+from ganscope.engines.settings import Settings
 from tests.conftest import ROOT
 from tests.pictures import photo
-from trainers.progress import finish
 
 
 class NoPool:

@@ -7,15 +7,15 @@ import pypdf
 import pytest
 from PIL import ImageCms, PngImagePlugin
 
-from app.casework.preview import load_preview
-from app.casework.reports import document
-from app.casework.reports.write import write_report
-from app.casework.rows import Row
-from engines.media.evidence import hash_file
-from engines.problems import Problem
-from engines.settings import Settings
+from ganscope.app.casework.preview import load_preview
+from ganscope.app.casework.rows import Row
+from ganscope.app.reports import document
+from ganscope.app.reports.write import write_report
+from ganscope.engines.jobs.progress import finish
+from ganscope.engines.media.evidence import hash_file
+from ganscope.engines.problems import Problem
+from ganscope.engines.settings import Settings
 from tests.pictures import CORPUS, needs_corpus, portrait
-from trainers.progress import finish
 
 NAMES = ["=1+2.jpg", "<img src=x>.jpg", "证据 & <b>.jpg"]
 NOTE = "@SUM(1) <script>alert(1)</script>"

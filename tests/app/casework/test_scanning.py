@@ -13,14 +13,14 @@ import numpy as np
 import psutil
 import pytest
 
-from app.casework import dispatch, pools, worker
-from app.casework.case import Case
-from app.casework.scan import scan
-from app.casework.triage import Triage
-from engines import analysis
-from engines.media.walk import walk
-from engines.settings import Settings
-from engines.spectrum.detector import SpectrumDetector
+from ganscope.app.casework import dispatch, pools, worker
+from ganscope.app.casework.case import Case
+from ganscope.app.scanning.scan import scan
+from ganscope.app.scanning.triage import Triage
+from ganscope.engines import analysis
+from ganscope.engines.media.walk import walk
+from ganscope.engines.settings import Settings
+from ganscope.engines.spectrum.detector import SpectrumDetector
 from tests.conftest import COMMAND, ROOT
 from tests.faulty_worker import analyse_or_fail
 from tests.pictures import crops, noise, photo, portrait, save_all
@@ -215,8 +215,8 @@ sys.addaudithook(watch)
 def test_a_scan_imports_no_scikit_learn_and_no_qt(folder):
     script = f"""
 import sys
-from app.casework.worker import analyse_files
-from engines.settings import Settings
+from ganscope.app.scanning.worker import analyse_files
+from ganscope.engines.settings import Settings
 (record,) = analyse_files(Settings.current(), [{str(folder / "000.png")!r}])
 print(record.status, {{"sklearn", "PySide6", "cv2"}} & set(sys.modules))
 """

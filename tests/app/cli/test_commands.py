@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from engines.model_file import read_model
+from ganscope.engines.models.file import read_model
 from tests.conftest import COMMAND, ROOT
 from tests.pictures import checkered, crops, photo, portrait, save_all
 
@@ -150,7 +150,7 @@ def test_wheel_holds_all_that_a_scan_and_the_window_need(tmp_path):
     script = """
 import sys, main, resources
 from PySide6.QtWidgets import QApplication
-from app.gui.main_window import MainWindow
+from ganscope.app.gui.main_window import MainWindow
 application = QApplication()
 print(resources.RESOURCES.parent.name, len(MainWindow().welcome.samples) > 0)
 for arguments in ("scan evidence --case c.ganscope", "report c.ganscope --out r.html"):

@@ -1,8 +1,8 @@
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
-from app.gui import session
-from app.gui.main_window import MainWindow
+from ganscope.app.gui import session
+from ganscope.app.gui.main_window import MainWindow
 
 
 @pytest.fixture

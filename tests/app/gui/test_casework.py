@@ -6,12 +6,12 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
 
-from app.casework.case import Case
-from app.gui.case_dialogs import LogDialog
-from app.gui.preferences import recent_cases
-from engines import model_store
-from engines.model_file import read_model
-from engines.problems import Problem
+from ganscope.app.casework.case import Case
+from ganscope.app.gui.case_dialogs import LogDialog
+from ganscope.app.gui.preferences import recent_cases
+from ganscope.engines.models import store as model_store
+from ganscope.engines.models.file import read_model
+from ganscope.engines.problems import Problem
 from tests.conftest import ROOT
 from tests.dropping import drop
 from tests.pictures import crops, photo, save_all

@@ -8,11 +8,11 @@ from PySide6.QtCore import QPointF, Qt, QUrl
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLabel
 
-from app.gui import workspace as workspace_module
-from app.gui.comparison import Comparison, MeanSpectrum
-from app.gui.help import HelpDialog
-from app.gui.plots import to_pixmap
-from engines.problems import Problem
+from ganscope.app.gui import workspace as workspace_module
+from ganscope.app.gui.comparison import Comparison, MeanSpectrum
+from ganscope.app.gui.help import HelpDialog
+from ganscope.app.gui.plots import to_pixmap
+from ganscope.engines.problems import Problem
 from tests.conftest import ROOT
 from tests.dropping import drop
 from tests.pictures import checkered, crops, noise, photo, portrait, save_all, upsampled_twice, write_video
@@ -35,12 +35,12 @@ def test_window_appears_before_numpy_and_never_imports_torch():
     script = """
 import sys
 from PySide6.QtWidgets import QApplication
-from app.gui.main_window import MainWindow
+from ganscope.app.gui.main_window import MainWindow
 application = QApplication()
 window = MainWindow()
 window.show()
 print("numpy" in sys.modules)
-import app.gui.commands
+import ganscope.app.gui.commands
 print({"torch", "cv2", "sklearn"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True, cwd=ROOT).split() == ["False", "set()"]

@@ -6,16 +6,16 @@ from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QMessageBox, QWizard
 
-from app.gui.evaluation_dialog import EvaluationDialog
-from app.gui.landmark_wizard import LandmarkWizard
-from app.gui.model_manager import ModelManager
-from app.gui.simulator_wizard import SimulatorWizard
-from engines import model_store
-from engines.spectrum.design import NetworkDesign
+from ganscope.app.gui.evaluation_dialog import EvaluationDialog
+from ganscope.app.gui.landmark_wizard import LandmarkWizard
+from ganscope.app.gui.model_manager import ModelManager
+from ganscope.app.gui.simulator_wizard import SimulatorWizard
+from ganscope.engines.models import store as model_store
+from ganscope.engines.spectrum.design import NetworkDesign
+from ganscope.trainers.presets import PRESETS, Recipe, Simulation
 from tests.conftest import ROOT
 from tests.dropping import drop
 from tests.pictures import checkered, crops, photo, portrait, save_all
-from trainers.presets import PRESETS, Recipe, Simulation
 
 
 @pytest.fixture

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from PIL import Image
 from torch.nn import functional
 
-from engines.backbone.features import Backbone
-from engines.backbone.layers import Precision
-from engines.backbone.view import backbone_view, small_copy
-from engines.downloads import BACKBONE, DOWNLOADS
-from engines.media.picture import Picture
+from ganscope.engines.backbone.features import Backbone
+from ganscope.engines.backbone.layers import Precision
+from ganscope.engines.backbone.view import backbone_view, small_copy
+from ganscope.engines.media.picture import Picture
+from ganscope.engines.models.downloads import BACKBONE, DOWNLOADS
 from tests.pictures import PHOTOS, photo
 
 CPU = torch.device("cpu")

@@ -9,13 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from engines.analysis import Analyser
-from engines.downloads import DOWNLOADS
-from engines.landmarks.faces import FaceReader
-from engines.media.picture import Picture, scaled
-from engines.model_file import write_model
-from engines.model_store import models_in_use
-from engines.settings import Settings
+from ganscope.engines.analysis import Analyser
+from ganscope.engines.landmarks.faces import FaceReader
+from ganscope.engines.media.picture import Picture, scaled
+from ganscope.engines.models.downloads import DOWNLOADS
+from ganscope.engines.models.file import write_model
+from ganscope.engines.models.store import models_in_use
+from ganscope.engines.settings import Settings
 from tests.conftest import ROOT
 from tests.pictures import CORPUS, encoded, needs_corpus, photo, portrait
 
@@ -141,9 +141,9 @@ def test_fan_runs_through_its_real_library_with_seeded_weights():
     script = """
 import torch
 from face_alignment.models import FAN
-from engines.downloads import DOWNLOADS
-from engines.landmarks.faces import FaceReader
-from engines.media.picture import Picture
+from ganscope.engines.models.downloads import DOWNLOADS
+from ganscope.engines.landmarks.faces import FaceReader
+from ganscope.engines.media.picture import Picture
 from tests.pictures import portrait
 torch.manual_seed(0)
 torch.save(FAN(4).state_dict(), DOWNLOADS["fan"].target)

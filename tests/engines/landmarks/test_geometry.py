@@ -3,12 +3,12 @@ import torch
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from engines.landmarks.alignment import INNER, MIRRORED, align, mirror
-from engines.landmarks.detector import face_features
-from engines.landmarks.reference import FaceReference
-from engines.landmarks.svm import RbfSvm
-from engines.model_store import models_in_use
-from trainers.landmarks import fit_svm, svm_arrays
+from ganscope.engines.landmarks.alignment import INNER, MIRRORED, align, mirror
+from ganscope.engines.landmarks.detector import face_features
+from ganscope.engines.landmarks.reference import FaceReference
+from ganscope.engines.landmarks.svm import RbfSvm
+from ganscope.engines.models.store import models_in_use
+from ganscope.trainers.landmarks.training import fit_svm, svm_arrays
 
 REFERENCE = FaceReference.of(models_in_use()["landmarks"])
 

@@ -12,11 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from engines.media.decode import decode_image
-from engines.media.evidence import MAX_IMAGE_BYTES
-from engines.media.picture import Picture
-from engines.media.tiles import tile_corners
-from engines.media.walk import walk
+from ganscope.engines.media.decode import decode_image
+from ganscope.engines.media.evidence import MAX_IMAGE_BYTES
+from ganscope.engines.media.picture import Picture
+from ganscope.engines.media.tiles import tile_corners
+from ganscope.engines.media.walk import walk
 from tests.conftest import ROOT
 from tests.pictures import CORPUS, encoded, needs_corpus, noise, photo, portrait, save_all
 
@@ -146,7 +146,7 @@ def test_files_past_a_limit_are_refused_under_a_memory_cap(tmp_path):
     os.truncate(tmp_path / "long.png", MAX_IMAGE_BYTES + 1)
     script = """
 import resource, sys, psutil
-from engines.media.evidence import load_picture
+from ganscope.engines.media.evidence import load_picture
 resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + (100 << 20),) * 2)
 for path in sys.argv[1:]:
     try:

@@ -6,9 +6,9 @@ from collections import Counter
 import numpy as np
 from PIL import Image, PngImagePlugin
 
-from engines.media.decode import decode_image
-from engines.media.provenance import image_provenance
-from engines.problems import Problem
+from ganscope.engines.media.decode import decode_image
+from ganscope.engines.media.provenance import image_provenance
+from ganscope.engines.problems import Problem
 from tests.pictures import encoded, photo
 
 MUTATIONS = 10_000

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, PngImagePlugin
 
-from engines.media.decode import decode_image
-from engines.media.provenance import image_provenance
+from ganscope.engines.media.decode import decode_image
+from ganscope.engines.media.provenance import image_provenance
 from tests.pictures import CORPUS, encoded, needs_corpus, noise, photo
 from tests.signing import signed
 

@@ -3,12 +3,12 @@ import pytest
 from PIL import Image
 from scipy.special import expit, logit
 
-from app.casework import preview
-from app.casework.integrity import file_signature
-from app.casework.preview import load_preview
-from app.casework.rows import Row
-from engines.media.evidence import hash_file
-from engines.problems import Problem
+from ganscope.app.casework import preview
+from ganscope.app.casework.integrity import file_signature
+from ganscope.app.casework.preview import load_preview
+from ganscope.app.casework.rows import Row
+from ganscope.engines.media.evidence import hash_file
+from ganscope.engines.problems import Problem
 from tests.pictures import photo, portrait, write_video
 
 

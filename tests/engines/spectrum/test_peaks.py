@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from engines.problems import Problem
-from engines.spectrum.display import marks, mean_power, pooled
+from ganscope.engines.problems import Problem
+from ganscope.engines.spectrum.display import marks, mean_power, pooled
 from tests.pictures import checkered, crops, encoded, noise, photo, upsampled_twice
 
 

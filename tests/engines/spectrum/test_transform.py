@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from engines.convolutions import for_inference
-from engines.devices import load_weights
-from engines.model_store import models_in_use
-from engines.spectrum.design import NetworkDesign
-from engines.spectrum.networks import build_network
-from engines.spectrum.residual import LUMA_CHROMA, noise_residual
-from engines.spectrum.transform import TileBatch, band_mask, log_spectrum
+from ganscope.engines.convolutions import for_inference
+from ganscope.engines.devices import load_weights
+from ganscope.engines.models.store import models_in_use
+from ganscope.engines.spectrum.design import NetworkDesign
+from ganscope.engines.spectrum.networks import build_network
+from ganscope.engines.spectrum.residual import LUMA_CHROMA, noise_residual
+from ganscope.engines.spectrum.transform import TileBatch, band_mask, log_spectrum
 from tests.pictures import crops, noise, photo
 
 

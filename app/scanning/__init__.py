@@ -1,0 +1,1 @@
+"""The scan loop, and the pools that it feeds."""

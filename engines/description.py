@@ -1,0 +1,30 @@
+"""What an engine says of itself. Reading it imports no torch."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ganscope.engines.models.file import Card
+from ganscope.resources import RESOURCES
+
+
+def _nothing(_: Card) -> tuple[str, ...]:
+    return ()
+
+
+@dataclass(frozen=True)
+class Description:
+    """`loader` and `trainer` are `module:name`, so that only the process that runs them imports them."""
+
+    name: str
+    title: str
+    subject: str  # What it reads, in the analyst's words, as the start of a sentence.
+    method: str  # For a report.
+    loader: str
+    trainer: str | None = None
+    downloads: Callable[[Card], tuple[str, ...]] = _nothing
+    folder: Path = RESOURCES / "models"
+
+    @property
+    def shipped_model(self) -> Path:
+        return self.folder / f"{self.name}.safetensors"

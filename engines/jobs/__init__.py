@@ -1,0 +1,1 @@
+"""Long work: its progress, and the threads and processes that it runs in."""

@@ -1,0 +1,1 @@
+"""Model files, the store that keeps them, and pretrained downloads."""

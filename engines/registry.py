@@ -1,0 +1,13 @@
+"""The one place that names the engines."""
+
+from ganscope.engines.backbone.description import BACKBONE
+from ganscope.engines.description import Description
+from ganscope.engines.landmarks.description import LANDMARKS
+from ganscope.engines.spectrum.description import SPECTRUM
+
+ENGINES: dict[str, Description] = {engine.name: engine for engine in (SPECTRUM, LANDMARKS, BACKBONE)}
+
+
+def title_of(engine: str) -> str:
+    """A stored result may name an engine that this installation lacks."""
+    return ENGINES[engine].title if engine in ENGINES else engine.capitalize()

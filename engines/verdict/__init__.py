@@ -1,0 +1,1 @@
+"""From the engines' findings to a verdict with its reasons."""

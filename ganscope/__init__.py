@@ -1,0 +1,1 @@
+"""Shows whether an image was generated, and why."""

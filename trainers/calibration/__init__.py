@@ -1,0 +1,1 @@
+"""From the engines' logits to likelihood ratios and thresholds."""

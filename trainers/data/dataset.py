@@ -1,0 +1,91 @@
+"""Labelled folders, and their split into what trains and what is held back."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ganscope.engines.files import printable
+from ganscope.engines.media.walk import walk
+from ganscope.engines.problems import Problem
+
+
+@dataclass(frozen=True)
+class Sample:
+    path: Path
+    name: str
+    source: str
+    fake: bool
+    unseen_source: bool = False
+
+    @property
+    def key(self) -> int:
+        """The same for this file wherever its data set lies, so that splits and random edits repeat anywhere."""
+        return int.from_bytes(hashlib.sha256(self.name.encode()).digest()[:7])
+
+    def random(self, *salt: int) -> np.random.Generator:
+        return np.random.default_rng([self.key, *salt])
+
+
+def list_folder(folder: Path, fake: bool) -> list[Sample]:
+    if not folder.is_dir():
+        raise Problem(f"There is no folder {folder}.")
+    samples = []
+    for entry in walk([folder], follow_links=True):
+        parts = Path(entry.path).relative_to(folder).parts
+        if entry.problem is None and not any(part.startswith(".") for part in parts):
+            source = printable(parts[0]) if len(parts) > 1 else "(top level)"
+            name = printable("/".join(("fake" if fake else "real", *parts)))
+            samples.append(Sample(Path(entry.path), name, source, fake))
+    if not samples:
+        raise Problem(f"The folder {folder} is empty.")
+    return samples
+
+
+def list_labelled(real: Path, fake: Path) -> list[Sample]:
+    return list_folder(real, fake=False) + list_folder(fake, fake=True)
+
+
+def list_data(data: Path) -> list[Sample]:
+    return list_labelled(data / "real", data / "fake")
+
+
+def by_source(samples: Iterable[Sample]) -> list[list[Sample]]:
+    """One list for each label and source, each in a fixed, shuffled order."""
+    groups = defaultdict(list)
+    for sample in sorted(samples, key=lambda sample: sample.key):
+        groups[sample.fake, sample.source].append(sample)
+    return [groups[name] for name in sorted(groups)]
+
+
+def split(samples: list[Sample], hold_out: Collection[str] = ()) -> tuple[list[Sample], list[Sample]]:
+    """Hold back the named sources whole, and a share of every other: a tenth, or a fifth where none is named."""
+    if unknown := set(hold_out) - {sample.source for sample in samples}:
+        raise Problem(f"There is no source named {', '.join(sorted(unknown))} to hold out.")
+    training, held_back = [], []
+    for group in by_source(samples):
+        if group[0].source in hold_out:
+            held_back += [Sample(one.path, one.name, one.source, one.fake, unseen_source=True) for one in group[:400]]
+        else:
+            count = min(round(len(group) / (10 if hold_out else 5)), 40 if hold_out else 1000)
+            held_back += group[:count]
+            training += group[count:]
+    return training, held_back
+
+
+def fingerprint(samples: Iterable[Sample], *settings: object) -> str:
+    """Names a run by its files and settings, so that only the very same run resumes from its checkpoints."""
+    digest = hashlib.sha256(repr(settings).encode())
+    for sample in samples:
+        status = sample.path.lstat()
+        digest.update(f"{sample.name} {status.st_size} {status.st_mtime_ns}".encode())
+    return digest.hexdigest()[:16]
+
+
+def describe(samples: list[Sample]) -> str:
+    fakes = sum(sample.fake for sample in samples)
+    sources = sorted({sample.source for sample in samples})
+    return f"{len(samples) - fakes:,} real and {fakes:,} generated images from: {', '.join(sources)}"

@@ -1,0 +1,1 @@
+"""Training the landmark engine and the face finder."""

@@ -1,0 +1,1 @@
+"""Networks that redraw a real photo with the traces of a generator."""

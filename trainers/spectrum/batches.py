@@ -1,0 +1,64 @@
+"""Training batches in which compression and sharpness say nothing about the label."""
+
+import numpy as np
+from PIL import Image
+
+from ganscope.engines.media.tiles import GRID
+from ganscope.engines.problems import Problem
+from ganscope.trainers.data.conditions import randomly_compressed
+from ganscope.trainers.data.edits import randomly_edited
+from ganscope.trainers.data.patches import PatchBank
+from ganscope.trainers.presets import Recipe
+
+_SIMULATED_SHARE = 0.3
+_MOST_REWEIGHTING = 5.0
+
+
+def balancing_weights(fake: np.ndarray, strata: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """Weights under which both classes have the same total and, within a bound, the same spread over the strata."""
+    weights = np.ones(len(fake)) if weights is None else weights.astype(float)
+    _, strata = np.unique(strata, return_inverse=True)
+    shares = [np.bincount(strata, weights * (fake == label)) / weights[fake == label].sum() for label in (False, True)]
+    common = np.sqrt(shares[0] * shares[1])
+    for label, share in zip((False, True), shares, strict=True):
+        members = fake == label
+        factor = common / np.maximum(share, 1e-12)
+        weights[members] *= factor.clip(1 / _MOST_REWEIGHTING**2, _MOST_REWEIGHTING)[strata[members]]
+        weights[members] /= 2 * weights[members].sum()
+    return weights
+
+
+class BatchMaker:
+    def __init__(self, banks: list[PatchBank], recipe: Recipe) -> None:
+        self._patches = [(bank, index) for bank in banks for index in range(len(bank))]
+        self._recipe = recipe
+        traits = np.concatenate([bank.traits for bank in banks])
+        self._fake = traits[:, 0] > 0
+        if self._fake.all() or not self._fake.any():
+            missing = "real" if self._fake.any() else "generated"
+            raise Problem(f"No {missing} image is usable: each needs texture and sides of {recipe.network.tile} px.")
+        weights = np.ones(len(traits))
+        collected = self._fake[: len(banks[0])].sum()
+        if collected and len(banks) > 1:
+            weights[len(banks[0]) :] = _SIMULATED_SHARE / (1 - _SIMULATED_SHARE) * collected / len(banks[1])
+        luma, colour = (np.digitize(noise, np.quantile(noise, [0.25, 0.5, 0.75])) for noise in traits[:, 2:].T)
+        self._cumulative = balancing_weights(self._fake, traits[:, 1] * 16 + luma * 4 + colour, weights).cumsum()
+
+    def draw(self, size: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        chosen = np.searchsorted(self._cumulative, random.random(size) * self._cumulative[-1])
+        return np.stack([self._tile(index, random) for index in chosen]), self._fake[chosen].astype(np.float32)
+
+    def _tile(self, index: int, random: np.random.Generator) -> np.ndarray:
+        bank, position = self._patches[index]
+        patch = Image.fromarray(bank[position])
+        if random.random() < 0.65:
+            patch = patch.transpose(Image.Transpose(int(random.integers(7))))
+        # Edits erase much of a generator's trace, so fakes get fewer: enough that an edit is no proof of innocence.
+        if self._recipe.edits and random.random() < (0.1 if self._fake[index] else 0.22):
+            patch = randomly_edited(patch, random)
+        size = self._recipe.network.tile
+        # Most evidence is uncropped, and there the phase of a generator's grid is worth learning.
+        left, top = random.integers(0, 2, 2) * GRID if random.random() < 0.75 else random.integers(0, GRID + 1, 2)
+        left, top = min(int(left), patch.width - size), min(int(top), patch.height - size)
+        tile = patch.crop((left, top, left + size, top + size))
+        return np.asarray(randomly_compressed(tile, random) if self._recipe.jpeg and random.random() < 0.5 else tile)
