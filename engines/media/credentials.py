@@ -16,7 +16,11 @@ _ALTERED = ("mismatch", "missing", "malformed", "invalid", "undeclared")
 @cache
 def _offline_context(trusted_roots: str) -> c2pa.Context:
     # The reader ignores `load_settings`; only a context keeps it from fetching manifests and OCSP answers.
-    settings = {"verify": {"remote_manifest_fetch": False, "ocsp_fetch": False}}
+    settings = {
+        "verify": {"remote_manifest_fetch": False, "ocsp_fetch": False},
+        # An identity assertion names a host whose document the library would fetch. Either setting stops that.
+        "core": {"allowed_network_hosts": [], "decode_identity_assertions": False},
+    }
     trust = {"trust": {"trust_anchors": trusted_roots}} if trusted_roots else {}
     return c2pa.Context(c2pa.Settings.from_dict(settings | trust))
 
