@@ -66,6 +66,14 @@ class Analyser:
                     f"The model {settings.by_kind[engine].path} lacks what its engine needs: {error}"
                 ) from error
 
+    def analyse_file(self, path: str, known: Known = lambda *_: None) -> list[Record]:
+        """The file's own record, then one for each item inside it. Those that are `pending` go to `analyse_items`."""
+        return [self.analyse(path, known)]
+
+    def analyse_items(self, path: str, pending: list[Record], known: Known = lambda *_: None) -> list[Record]:
+        """The finished record of each of these items of the file at `path`."""
+        return pending
+
     def analyse(self, path: str, known: Known = lambda *_: None) -> Record:
         """Never raises for a bad file. Work whose result is `known` is not done again."""
         record = Record(path=printable(path))

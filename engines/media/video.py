@@ -3,11 +3,12 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 from PIL import Image
 
+from ganscope.engines.files import printable
 from ganscope.engines.media.picture import Picture
 from ganscope.engines.problems import Problem
 
@@ -48,16 +49,16 @@ class Video:
             raise Problem("The file has no video stream.")
         self._container = container
         self._stream = container.streams.video[0]
-        if self._stream.codec_context is None or self._stream.time_base is None:
+        if self._stream.codec_context is None or not self._stream.time_base:
             raise Problem("The video's codec is not supported.")
-        if self._stream.width * self._stream.height > MAX_FRAME_PIXELS:
+        if self._stream.codec_context.width * self._stream.codec_context.height > MAX_FRAME_PIXELS:
             raise Problem(f"The video is over the limit of {MAX_FRAME_PIXELS // 1_000_000} megapixels a frame.")
-        self._stream.thread_count = 1
+        self._stream.codec_context.thread_count = 1
         self._tick = float(self._stream.time_base)
         self._start = (self._stream.start_time or 0) * self._tick
         self._frames: Iterator[av.VideoFrame] = container.decode(self._stream)
         self._position = self._start
-        self.metadata = dict(container.metadata)
+        self.metadata = {printable(key): printable(value) for key, value in container.metadata.items()}
 
     def sampled(self) -> Iterator[tuple[float, Picture]]:
         duration, last = self._duration(), None
@@ -103,7 +104,11 @@ def open_video(file: BinaryIO, container: str) -> Iterator[Video]:
     file.seek(0)
     try:
         options = {"protocol_whitelist": "none"}
-        with av.open(file, "r", _DEMUXERS[container], options, metadata_errors="replace") as opened:
+        # Tags need not be UTF-8. PyAV 19 always escapes such bytes, and earlier releases must be told to.
+        lenient: dict[str, Any] = (
+            {"metadata_errors": "surrogateescape"} if int(av.__version__.split(".")[0]) < 19 else {}
+        )
+        with av.open(file, "r", _DEMUXERS[container], options, **lenient) as opened:
             yield Video(opened)
     except av.FFmpegError as error:
         raise Problem(f"The video is truncated or damaged: {error.strerror}.") from error
