@@ -6,11 +6,12 @@ import os
 import shlex
 import sys
 
-from ganscope.engines.problems import Problem, explain
+from ganscope.engines.problems import Problem, SystemFailure, explain
 
 COMMANDS = {
     "scan": "judge files and folders",
     "report": "write a case's report",
+    "similar": "list a case's groups of copies and near-copies",
     "train": "train a simulator-based detector, an engine's model or the fusion",
     "evaluate": "measure the models on labelled folders",
     "models": "list, download, import and choose models",
@@ -49,4 +50,9 @@ def run(arguments: list[str]) -> int:
         return SOME_UNREAD
     except Exception as error:
         print(f"ganscope: {explain(error)}", file=sys.stderr)
-        return WRONG_CALL if isinstance(error, Problem) else SOME_UNREAD
+        return exit_status(error)
+
+
+def exit_status(error: Exception) -> int:
+    users_to_mend = isinstance(error, Problem) and not isinstance(error, SystemFailure)
+    return WRONG_CALL if users_to_mend else SOME_UNREAD
