@@ -18,7 +18,6 @@ from benchmarks import baselines, window
 from benchmarks.common import GANSCOPE, SUMMER_PHOTOS, measured_run, print_table, run_parts
 from benchmarks.inputs import camera_photos, encoded, files, fill, make_inputs
 from benchmarks.steps import milliseconds_by_step
-from ganscope.app.scanning.pools import let_new_processes_keep_memory
 from ganscope.app.wording import duration_text
 from ganscope.engines.jobs.parallel import default_jobs
 from ganscope.engines.jobs.progress import finish
@@ -73,7 +72,6 @@ def scan_rate(paths: list[Path], engines: str, jobs: int | None = None) -> float
 
 def throughput(corpus: Path) -> None:
     # The baselines get the product's allocator settings too, or the floor would not be one.
-    let_new_processes_keep_memory()
     with tempfile.TemporaryDirectory() as root, multiprocessing.get_context("spawn").Pool(default_jobs()) as pool:
         inputs = {kind: sorted(folder.iterdir()) for kind, folder in make_inputs(corpus, Path(root)).items()}
         baseline_rate(pool, partial(baselines.papers, faces=True), inputs["256 px PNG"][:64])
@@ -111,7 +109,6 @@ def throughput(corpus: Path) -> None:
 
 def near_the_floor(corpus: Path) -> None:
     """In `throughput` the floor gets through its large photos in a second, which is too short to judge this gap."""
-    let_new_processes_keep_memory()
     with tempfile.TemporaryDirectory() as root, multiprocessing.get_context("spawn").Pool(default_jobs()) as pool:
         paths = sorted(fill(Path(root) / "camera", map(Path.read_bytes, camera_photos(corpus)), 256, ".jpg").iterdir())
         rounds = [(baseline_rate(pool, baselines.floor, paths), scan_rate(paths, "spectrum")) for _ in range(_ROUNDS)]

@@ -3,11 +3,11 @@
 from tqdm import tqdm
 
 from ganscope.app.wording import card_facts
-from ganscope.engines.jobs.progress import Progress, Result, Work, finish
+from ganscope.engines.jobs.progress import Answer, Progress, Work, finish
 from ganscope.engines.models.file import Model
 
 
-def with_progress_bar(work: Work[Result]) -> Result:
+def with_progress_bar(work: Work[Answer]) -> Answer:
     bars: dict[str, tqdm] = {}
 
     def show(event: Progress) -> None:

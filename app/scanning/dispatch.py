@@ -11,6 +11,7 @@ from ganscope.app.casework.case import Result
 from ganscope.app.casework.integrity import file_signature, signed_size
 from ganscope.app.scanning.pools import Pool
 from ganscope.engines.files import printable
+from ganscope.engines.jobs.child import Hung
 from ganscope.engines.record import Record
 from ganscope.engines.settings import Settings
 
@@ -89,6 +90,6 @@ class Dispatcher:
 
 
 def _cause(error: Exception) -> str:
-    if isinstance(error, TimeoutError):
+    if isinstance(error, Hung):
         return "The decoder hung on this file and was stopped."
     return "The decoder crashed on this file, or ran out of memory."

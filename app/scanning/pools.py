@@ -1,15 +1,13 @@
 """Where analysis runs: in processes of its own, so that a decoder's crash or hang costs one file and no more."""
 
-import multiprocessing
-import os
-import sys
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Protocol
 
-import pebble
-
 from ganscope.app.scanning.worker import analyse_files
+from ganscope.engines.jobs.child import Crashed, Hung
+from ganscope.engines.jobs.launcher import Launcher
+from ganscope.engines.jobs.workers import Workers
 from ganscope.engines.problems import Problem
 from ganscope.engines.record import Record
 from ganscope.engines.settings import Settings
@@ -26,29 +24,20 @@ class Pool(Protocol):
     def close(self) -> None: ...
 
 
-def let_new_processes_keep_memory() -> None:
-    """Left alone, glibc returns each picture's memory to the kernel and faults it in again for the next."""
-    os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(32 << 20))
-    os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(192 << 20))
-
-
 class LocalPool:
-    crashes: tuple[type[Exception], ...] = (pebble.ProcessExpired,)
+    crashes: tuple[type[Exception], ...] = (Crashed, Hung)
 
     def __init__(self, jobs: int, yield_to_window: bool = False) -> None:
         self.size = jobs
-        let_new_processes_keep_memory()
-        context = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
-        # Forked workers share one copy of torch, and a crashed one is replaced at once.
-        context.set_forkserver_preload(["ganscope.engines.analysis", "ganscope.app.scanning.pools"])
-        self._pool = pebble.ProcessPool(jobs, initializer=_start_worker, initargs=[yield_to_window], context=context)
+        self._workers = Workers(
+            jobs, Launcher(["ganscope.engines.analysis", "ganscope.app.scanning.worker"], yield_to_window)
+        )
 
     def submit(self, settings: Settings, paths: list[str], case: Path | None, seconds: float) -> Future[list[Record]]:
-        return self._pool.schedule(analyse_files, [settings, paths, case], timeout=seconds)
+        return self._workers.submit(analyse_files, settings, paths, case, seconds=seconds)
 
     def close(self) -> None:
-        self._pool.stop()
-        self._pool.join()
+        self._workers.close()
 
 
 class ClusterPool:
@@ -74,8 +63,3 @@ class ClusterPool:
 
     def close(self) -> None:
         self._client.close()
-
-
-def _start_worker(yield_to_window: bool) -> None:
-    if yield_to_window and sys.platform != "win32":
-        os.nice(10)

@@ -1,26 +1,31 @@
 """Mapping a function over items on every core, as work that reports its progress."""
 
-import multiprocessing
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from typing import TypeVar
 
 import joblib
-import pebble
+import psutil
 
-from ganscope.engines.jobs.progress import Progress, Result, Work
+from ganscope.engines.jobs.child import Crashed
+from ganscope.engines.jobs.launcher import Launcher
+from ganscope.engines.jobs.progress import Answer, Progress, Work
+from ganscope.engines.jobs.workers import Workers
+from ganscope.engines.problems import SystemFailure
 
 Item = TypeVar("Item")
-_MOST_DEFAULT_JOBS = 8
+_BYTES_A_WORKER = 700e6
 
 
 def default_jobs() -> int:
-    return min(joblib.cpu_count(), _MOST_DEFAULT_JOBS)
+    """One for each core that this process may use, as far as the machine's memory goes."""
+    return max(1, min(joblib.cpu_count(), int(psutil.virtual_memory().total / _BYTES_A_WORKER)))
 
 
 def map_in_threads(
-    stage: str, function: Callable[[Item], Result], items: Sequence[Item], threads: int
-) -> Work[list[Result]]:
+    stage: str, function: Callable[[Item], Answer], items: Sequence[Item], threads: int
+) -> Work[list[Answer]]:
     """Decoding and torch release the interpreter lock, so threads fill the cores."""
     executor = ThreadPoolExecutor(threads)
     try:
@@ -31,20 +36,27 @@ def map_in_threads(
 
 
 def map_in_processes(
-    stage: str, function: Callable[[Item], Result], items: Sequence[Item], processes: int
-) -> Work[list[Result]]:
+    stage: str, function: Callable[[Item], Answer], items: Sequence[Item], processes: int
+) -> Work[list[Answer]]:
     """For work that holds the interpreter lock. One process means this one."""
     if processes <= 1:
         return (yield from _gather(stage, map(function, items), len(items)))
-    pool = pebble.ProcessPool(processes, context=multiprocessing.get_context("spawn"))
+    home = getattr(function, "func", function).__module__
+    with closing(Workers(processes, Launcher([home]))) as workers:
+        return (yield from gather_futures(stage, [workers.submit(function, item) for item in items]))
+
+
+def gather_futures(stage: str, futures: Sequence[Future[Answer]]) -> Work[list[Answer]]:
     try:
-        return (yield from _gather(stage, pool.map(function, items).result(), len(items)))
+        return (yield from _gather(stage, (future.result() for future in futures), len(futures)))
+    except Crashed as error:
+        raise SystemFailure("A worker process crashed, or ran out of memory.") from error
     finally:
-        pool.stop()
-        pool.join()
+        for future in futures:
+            future.cancel()
 
 
-def _gather(stage: str, arriving: Iterable[Result], total: int) -> Work[list[Result]]:
+def _gather(stage: str, arriving: Iterable[Answer], total: int) -> Work[list[Answer]]:
     results = []
     for result in arriving:
         results.append(result)

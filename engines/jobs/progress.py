@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-Result = TypeVar("Result")
+Answer = TypeVar("Answer")
 
 
 @dataclass
@@ -24,10 +24,10 @@ class Progress:
         return self.done / max(self.total, 1) if self.overall is None else self.overall
 
 
-Work = Generator[Progress, None, Result]
+Work = Generator[Progress, None, Answer]
 
 
-def finish(work: Work[Result], report: Callable[[Progress], object] = lambda _: None) -> Result:
+def finish(work: Work[Answer], report: Callable[[Progress], object] = lambda _: None) -> Answer:
     while True:
         try:
             report(next(work))
@@ -35,7 +35,7 @@ def finish(work: Work[Result], report: Callable[[Progress], object] = lambda _: 
             return stop.value
 
 
-def as_part(work: Work[Result], start: float, end: float) -> Work[Result]:
+def as_part(work: Work[Answer], start: float, end: float) -> Work[Answer]:
     """Report `work` as the stretch from `start` to `end` of a longer job."""
     while True:
         try:

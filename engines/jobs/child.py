@@ -1,0 +1,162 @@
+"""The one way to start a process.
+
+multiprocessing cannot serve: its processes begin with the current folder on their path, where evidence may lie, and then
+import the caller's `__main__` again.
+"""
+
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any, NoReturn
+
+import ganscope
+from ganscope.engines.jobs.channel import Channel, portable
+
+# Takes the channel to the parent, and then the arguments that the parent gave.
+Main = Callable[..., object]
+_SEARCH_PATHS = ("PYTHONPATH", "PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
+_GRACE_SECONDS = 1.2
+# The parent's own copy of the package is taken, whatever else is installed. Its folder then goes last, and hides nothing.
+_FIRST_LINES = """
+import signal, sys
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+sys.path.insert(0, sys.argv.pop())
+import ganscope
+sys.path.append(sys.path.pop(0))
+from ganscope.engines.jobs.child import begin
+begin()
+"""
+
+
+class Crashed(Exception):
+    """The process ended without an answer."""
+
+
+class Hung(Exception):
+    """The process gave no answer in time."""
+
+
+class Child:
+    """A running process, as its parent sees it. A message that is an exception is raised."""
+
+    def __init__(self, channel: Channel, end: Callable[[], object]) -> None:
+        self._channel, self._end = channel, end
+        self._messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        # Only a thread can wait on a pipe with a time limit on every system.
+        self._listener = threading.Thread(target=self._listen, name="listener", daemon=True)
+        self._listener.start()
+
+    @property
+    def alive(self) -> bool:
+        return self._listener.is_alive()
+
+    @property
+    def has_message(self) -> bool:
+        return not self._messages.empty()
+
+    def send(self, message: object) -> None:
+        if not self.alive:
+            raise Crashed
+        try:
+            self._channel.send(message)
+        except OSError:
+            raise Crashed from None
+
+    def receive(self, seconds: float | None = None) -> Any:
+        # Seconds are counted one by one, so that those spent suspended, as by Ctrl-Z, are not held against the process.
+        for waited in count():
+            if seconds is not None and waited >= seconds:
+                break
+            try:
+                message = self._messages.get(timeout=1)
+            except queue.Empty:
+                continue
+            if isinstance(message, BaseException):
+                raise message
+            return message
+        raise Hung
+
+    def stop(self) -> None:
+        self._end()
+        self._listener.join(_GRACE_SECONDS)
+        if not self.alive:
+            self._channel.close()
+
+    def _listen(self) -> None:
+        while True:
+            try:
+                self._messages.put(self._channel.receive())
+            except (EOFError, OSError):
+                self._messages.put(Crashed())
+                return
+            except Exception as unreadable:
+                self._messages.put(unreadable)
+
+
+def safe_environment() -> dict[str, str]:
+    """The variables to set so that no process started under them looks for code in the current folder."""
+    changes = {"PYTHONSAFEPATH": "1"}
+    for name in _SEARCH_PATHS:
+        if name in os.environ:
+            # An empty or relative entry is read from the current folder.
+            changes[name] = os.pathsep.join(filter(os.path.isabs, os.environ[name].split(os.pathsep)))
+    return changes
+
+
+def spawn(
+    main: Main, *arguments: object, environment: Mapping[str, str] | None = None, pass_fds: tuple[int, ...] = ()
+) -> Child:
+    """Run `main` in a new interpreter. `environment` holds defaults, which the user's own variables override."""
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-c", _FIRST_LINES, str(Path(ganscope.__file__).absolute().parents[1])],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env={**(environment or {}), **os.environ, **safe_environment()},
+        pass_fds=pass_fds,
+    )
+    assert process.stdin and process.stdout
+
+    def end() -> None:
+        process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_GRACE_SECONDS)
+        process.kill()
+        process.wait()
+
+    child = Child(Channel(process.stdout, process.stdin), end)
+    child.send((main, arguments))
+    return child
+
+
+def begin() -> NoReturn:
+    """The new interpreter's side of `spawn`."""
+    channel = Channel(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
+    # What a library prints or reads must touch neither the messages nor the command's results.
+    with open(os.devnull, "r+b") as nothing:  # noqa: PTH123 - on Windows it is no path
+        os.dup2(nothing.fileno(), 0)
+        os.dup2(2 if sys.stderr else nothing.fileno(), 1)
+    live(channel)
+
+
+def live(channel: Channel) -> NoReturn:
+    """Do what the first message says, and end the process."""
+    try:
+        main, arguments = channel.receive()
+        main(channel, *arguments)
+    except Exception as error:
+        channel.send(portable(error))
+    finally:
+        # The parent waits, and unloading torch in good order takes a second.
+        os._exit(0)
+
+
+def leave_in_order_when_stopped() -> None:
+    """From now on, being stopped runs this process's `finally` clauses."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
