@@ -6,7 +6,7 @@ import os
 import shlex
 import sys
 
-from ganscope.engines.jobs.child import safe_environment
+from ganscope.engines.jobs.child import claim_process
 from ganscope.engines.problems import Problem, SystemFailure, explain
 
 COMMANDS = {
@@ -21,8 +21,7 @@ SOME_UNREAD, WRONG_CALL, INTERRUPTED = 1, 2, 130
 
 
 def main() -> int:
-    # For the helpers that libraries start, such as multiprocessing's resource tracker.
-    os.environ.update(safe_environment())
+    claim_process()
     return run(sys.argv[1:])
 
 

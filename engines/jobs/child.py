@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import count
@@ -100,7 +101,7 @@ class Child:
                 self._messages.put(unreadable)
 
 
-def safe_environment() -> dict[str, str]:
+def _safe_environment() -> dict[str, str]:
     """The variables to set so that no process started under them looks for code in the current folder."""
     changes = {"PYTHONSAFEPATH": "1"}
     for name in _SEARCH_PATHS:
@@ -108,6 +109,14 @@ def safe_environment() -> dict[str, str]:
             # An empty or relative entry is read from the current folder.
             changes[name] = os.pathsep.join(filter(os.path.isabs, os.environ[name].split(os.pathsep)))
     return changes
+
+
+def claim_process() -> None:
+    """Set up a process that is ours, which that of the Python API's caller is not."""
+    # For the helpers that libraries start, such as multiprocessing's resource tracker.
+    os.environ.update(_safe_environment())
+    # Pillow warns of every oddity in a damaged file.
+    warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
 def spawn(
@@ -118,7 +127,7 @@ def spawn(
         [sys.executable, "-P", "-c", _FIRST_LINES, str(Path(ganscope.__file__).absolute().parents[1])],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env={**(environment or {}), **os.environ, **safe_environment()},
+        env={**(environment or {}), **os.environ, **_safe_environment()},
         pass_fds=pass_fds,
     )
     assert process.stdin and process.stdout
@@ -142,6 +151,7 @@ def begin() -> NoReturn:
     with open(os.devnull, "r+b") as nothing:  # noqa: PTH123 - on Windows it is no path
         os.dup2(nothing.fileno(), 0)
         os.dup2(2 if sys.stderr else nothing.fileno(), 1)
+    claim_process()
     live(channel)
 
 
