@@ -1,8 +1,11 @@
 """Mapping a function over items on every core, as work that reports its progress."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
+from operator import length_hint
 from typing import TypeVar
 
 import joblib
@@ -11,11 +14,14 @@ import psutil
 from ganscope.engines.jobs.child import Crashed
 from ganscope.engines.jobs.launcher import Launcher
 from ganscope.engines.jobs.progress import Answer, Progress, Work
+from ganscope.engines.jobs.scoring_workers import ScoringWorkers
 from ganscope.engines.jobs.workers import Workers
 from ganscope.engines.problems import SystemFailure
+from ganscope.engines.settings import Settings
 
 Item = TypeVar("Item")
 _BYTES_A_WORKER = 700e6
+_IN_FLIGHT_A_WORKER = 4
 
 
 def default_jobs() -> int:
@@ -36,24 +42,48 @@ def map_in_threads(
 
 
 def map_in_processes(
-    stage: str, function: Callable[[Item], Answer], items: Sequence[Item], processes: int
+    stage: str,
+    function: Callable[[Item], Answer],
+    items: Sequence[Item],
+    processes: int,
+    settings: Settings | None = None,
 ) -> Work[list[Answer]]:
-    """For work that holds the interpreter lock. One process means this one."""
+    """For work that holds the interpreter lock. With `settings`, `worker_scorer` reaches their device's one owner."""
+    with closing(stream_in_processes(function, items, processes, settings)) as arriving:
+        return (yield from _gather(stage, arriving, len(items)))
+
+
+def stream_in_processes(
+    function: Callable[[Item], Answer], items: Iterable[Item], processes: int, settings: Settings | None = None
+) -> Generator[Answer, None, None]:
+    """The answers in order, with a few for each worker in flight. One process means this one."""
     if processes <= 1:
-        return (yield from _gather(stage, map(function, items), len(items)))
-    home = getattr(function, "func", function).__module__
-    with closing(Workers(processes, Launcher([home]))) as workers:
-        return (yield from gather_futures(stage, [workers.submit(function, item) for item in items]))
-
-
-def gather_futures(stage: str, futures: Sequence[Future[Answer]]) -> Work[list[Answer]]:
+        yield from map(function, items)
+        return
+    preload = [getattr(function, "func", function).__module__]
+    workers: Workers | ScoringWorkers
+    if settings:
+        workers = ScoringWorkers(processes, preload)
+        submit = partial(workers.submit, _without_settings, settings, function, pictures=length_hint(items))
+    else:
+        workers = Workers(processes, Launcher(preload))
+        submit = partial(workers.submit, function)
+    in_flight: deque[Future[Answer]] = deque()
     try:
-        return (yield from _gather(stage, (future.result() for future in futures), len(futures)))
+        for item in items:
+            in_flight.append(submit(item))
+            if len(in_flight) >= _IN_FLIGHT_A_WORKER * workers.size:
+                yield in_flight.popleft().result()
+        while in_flight:
+            yield in_flight.popleft().result()
     except Crashed as error:
         raise SystemFailure("A worker process crashed, or ran out of memory.") from error
     finally:
-        for future in futures:
-            future.cancel()
+        workers.close()
+
+
+def _without_settings(_: Settings, function: Callable[[Item], Answer], item: Item) -> Answer:
+    return function(item)
 
 
 def _gather(stage: str, arriving: Iterable[Answer], total: int) -> Work[list[Answer]]:

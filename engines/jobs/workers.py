@@ -1,5 +1,6 @@
 """Calling functions in worker processes, so that a crash or a hang costs one call and no more."""
 
+import os
 import threading
 import traceback
 from collections import deque
@@ -60,6 +61,10 @@ class Workers:
             return answer
         raise answer
 
+    def resize(self, size: int) -> None:
+        self.size = size
+        self._start_turns()
+
     def close(self) -> None:
         """Ends the workers at once, busy or not."""
         with self._lock:
@@ -112,6 +117,8 @@ class Workers:
 
 
 def _serve(parent: Channel) -> None:
+    # A context of its own would cost each worker most of a gigabyte of the GPU's memory.
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""
     while True:
         function, arguments = parent.receive()
         try:

@@ -5,6 +5,7 @@ import threading
 import time
 from concurrent.futures import CancelledError
 from contextlib import closing
+from itertools import count
 
 import psutil
 import pytest
@@ -12,7 +13,7 @@ import pytest
 from ganscope.engines.jobs import launcher
 from ganscope.engines.jobs.child import Crashed, Hung
 from ganscope.engines.jobs.launcher import Launcher
-from ganscope.engines.jobs.parallel import map_in_processes
+from ganscope.engines.jobs.parallel import map_in_processes, stream_in_processes
 from ganscope.engines.jobs.process import Failed, Finished, JobProcess
 from ganscope.engines.jobs.progress import finish
 from ganscope.engines.jobs.workers import Workers
@@ -118,6 +119,16 @@ def test_worker_that_cannot_load_names_memory(tmp_path, monkeypatch, failure):
 
 def test_mapping_keeps_the_order():
     assert finish(map_in_processes("Spelling", hex, range(50), 2)) == list(map(hex, range(50)))
+
+
+def test_stream_reads_only_a_little_ahead_and_ends_its_workers():
+    numbers, before = count(), set(psutil.Process().children(recursive=True))
+    with closing(stream_in_processes(hex, numbers, 2)) as stream:
+        assert [next(stream), next(stream)] == ["0x0", "0x1"]
+        started = set(psutil.Process().children(recursive=True)) - before
+    assert started
+    assert next(numbers) <= 10
+    until(lambda: not any(map(alive, started)))
 
 
 def test_job_reports_its_answer_or_its_failure():
