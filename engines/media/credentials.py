@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from functools import cache
 from typing import IO, Any
 
-import c2pa
-
 from ganscope.engines.files import user_folder
 from ganscope.engines.media.claims import Credentials
+from ganscope.engines.media.declarations.validator import c2pa
 
 _ALTERED = ("mismatch", "missing", "malformed", "invalid", "undeclared")
 
 
 @cache
-def _offline_context(trusted_roots: str) -> c2pa.Context:
+def _offline_context(trusted_roots: str) -> Any:
     # The reader ignores `load_settings`; only a context keeps it from fetching manifests and OCSP answers.
     settings = {
         "verify": {"remote_manifest_fetch": False, "ocsp_fetch": False},

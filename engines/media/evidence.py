@@ -9,7 +9,8 @@ from io import BufferedReader
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from ganscope.engines.media.decode import decode_image, open_image
+from ganscope.engines.media.decode import decode_image
+from ganscope.engines.media.decoding.formats import HEAD_BYTES, identify
 from ganscope.engines.media.picture import Picture
 from ganscope.engines.problems import Problem, Unsupported
 
@@ -34,11 +35,13 @@ def open_evidence(path: str | Path) -> Iterator[BinaryIO]:
 
 
 def read_image_bytes(file: BinaryIO) -> bytes:
-    size = os.fstat(file.fileno()).st_size
+    size = file.seek(0, os.SEEK_END)
+    if size > _READ_AT_ONCE:
+        # A disk image is skipped like any foreign file, and without being read.
+        file.seek(0)
+        identify(file.read(HEAD_BYTES))
     if size > MAX_IMAGE_BYTES:
         raise Problem(f"The file is over the limit of {MAX_IMAGE_BYTES >> 30} GiB for an image.")
-    if size > _READ_AT_ONCE:
-        open_image(file)
     file.seek(0)
     return file.read(size)
 

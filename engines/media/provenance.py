@@ -9,6 +9,7 @@ from PIL import ExifTags, Image
 
 from ganscope.engines.media.claims import Provenance
 from ganscope.engines.media.decode import Decoded
+from ganscope.engines.media.decoding.jpeg import JpegReader
 from ganscope.engines.media.generator_metadata import find_generator
 
 # IPTC's `algorithmicMedia` is not here: it covers fractals and test cards, which no trained model made.
@@ -23,7 +24,9 @@ _Tag = ExifTags.Base
 
 def image_provenance(decoded: Decoded, data: bytes) -> Provenance:
     try:
-        tags = {**decoded.exif, **decoded.exif.get_ifd(ExifTags.IFD.Exif)}
+        exif = Image.Exif()
+        exif.load(data if decoded.format == "TIFF" else decoded.info.get("exif", b""))
+        tags = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}
     except Exception:  # Damaged EXIF must not cost a sound picture its verdict.
         tags = {}
     texts = {str(key): value for key, value in decoded.info.items() if isinstance(value, str)}
@@ -34,7 +37,8 @@ def image_provenance(decoded: Decoded, data: bytes) -> Provenance:
     }
     xmp = decoded.info.get("xmp") or b""
     provenance = _from_texts(decoded.format, texts)
-    provenance.jpeg_quality = _jpeg_quality(decoded.luma_table) if decoded.luma_table else None
+    if decoded.format in ("JPEG", "MPO") and (tables := JpegReader(data).tables):
+        provenance.jpeg_quality = _jpeg_quality(tables[min(tables)])
     provenance.digital_source_type = _digital_source_type(xmp) if xmp else None
     if how := _AI_SOURCE_TYPES.get(provenance.digital_source_type or ""):
         _declare(provenance, f"Its IPTC metadata declares it {how}.")

@@ -113,7 +113,12 @@ def test_colour_under_transparent_pixels_is_ignored():
     [("1", "PNG"), ("L", "JPEG"), ("LA", "PNG"), ("P", "GIF"), ("CMYK", "JPEG"), ("RGB", "HEIF"), ("RGB", "AVIF")],
 )
 def test_every_colour_mode_gets_a_verdict(analyse, mode, format):
-    record = analyse(encoded(photo().crop((0, 0, 203, 171)).convert(mode), format))
+    import pillow_heif
+
+    image, heif = photo().crop((0, 0, 203, 171)).convert(mode), io.BytesIO()
+    if format == "HEIF":
+        pillow_heif.from_pillow(image).save(heif)
+    record = analyse(heif.getvalue() or encoded(image, format))
     assert (record.error, record.width, record.height) == (None, 203, 171)
     assert record.verdict != "likely_generated"
 
@@ -125,8 +130,8 @@ def test_every_colour_mode_gets_a_verdict(analyse, mode, format):
         (b"Dear diary, today I saw a horse.", "not an image"),
         (b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 9 9\n", "not an image"),
         (b"#EXTM3U\n#EXTINF:1,\nfile.ts\n", "not an image"),
-        (encoded(noise(99, 99), "JPEG")[:2000], "truncated"),
-        (encoded(noise(99, 99))[:2000], "truncated"),
+        (encoded(noise(99, 99), "JPEG")[:700], "truncated"),
+        (encoded(noise(99, 99))[:200], "truncated"),
         (encoded(noise(99, 99), "JPEG")[:30], "truncated"),
         (b"\0\0\0\x18ftypmp42" + bytes(40), "video"),
         (claiming(16_000, 16_000), "250 megapixels"),

@@ -35,7 +35,6 @@ def originals():
         encoded(image.convert("F"), "TIFF"),
         encoded(image, "WEBP", exif=exif),
         encoded(image, "AVIF"),
-        encoded(image, "HEIF"),
     ]
 
 

@@ -1,0 +1,157 @@
+"""TIFF: through Pillow where it reads a page right, and else through tifffile."""
+
+import io
+import logging
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from PIL import ExifTags, Image, ImageChops, ImageFile
+
+from ganscope.engines.media.blocks import Tags, tiff_directories
+from ganscope.engines.media.decoding.pillow import load_sound_rows, open_header
+from ganscope.engines.media.decoding.pixels import from_samples, known_orientation, to_8_bits
+from ganscope.engines.media.decoding.reader import MAX_PAGES, Stored, check_count, check_size, unreadable_header
+from ganscope.engines.problems import Problem
+
+_Tag = ExifTags.Base
+_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB, _CMYK = 0, 1, 2, 5
+_REDUCED_OR_MASK = 0b101
+_ALPHA = (1, 2)
+_MOST_SAMPLE_BYTES = 2 << 30
+_MOSAICS = (32803, 34892)
+# Sony, Samsung (twice), Nikon, Kodak and Pentax.
+_RAW_COMPRESSIONS = (32767, 32770, 32772, 34713, 65000, 65535)
+
+# It would print each oddity of a file to the terminal.
+logging.getLogger("tifffile").addHandler(logging.NullHandler())
+
+
+def surely_raw(first: Tags) -> bool:
+    return (
+        _Tag.DNGVersion in first
+        or first.get(_Tag.PhotometricInterpretation) in _MOSAICS
+        or first.get(_Tag.Compression) in _RAW_COMPRESSIONS
+    )
+
+
+def perhaps_raw(first: Tags) -> bool:
+    """Most raw files are a TIFF whose first page is a preview, or no picture at all."""
+    return _Tag.Make in first and (_Tag.SubIFDs in first or _is_extra(first) or _Tag.ImageWidth not in first)
+
+
+def only_previews(data: bytes) -> bool:
+    return all(_is_extra(tags) or not all(_size(tags)) for tags in islice(tiff_directories(data), MAX_PAGES))
+
+
+class TiffReader:
+    format, animated = "TIFF", False
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        if data.startswith(b"MM\0+"):
+            # Pillow knows BigTIFF in one byte order only.
+            directories = ({tag.code: tag.value for tag in page.tags} for page in self._tifffile.pages)
+            self._directories = list(islice(directories, MAX_PAGES + 1))
+        else:
+            self._directories = list(islice(tiff_directories(data), MAX_PAGES + 1))
+        check_count(len(self._directories))
+        areas = [width * height for width, height in map(_size, self._directories)]
+        if not any(areas):
+            raise unreadable_header("TIFF")
+        largest = max(areas)
+        self._pages = [
+            number
+            for number, area in enumerate(areas)
+            if area == largest or (area and not _is_extra(self._directories[number]))
+        ]
+        self.count = len(self._pages)
+        self._gaps = (
+            [] if all(areas) else ["The file is truncated or damaged: it lists a page that could not be found."]
+        )
+
+    def read(self, page: int) -> Stored:
+        stored = self._read_directory(self._pages[page])
+        if not page:
+            stored.gaps += self._gaps
+        return stored
+
+    def _read_directory(self, number: int) -> Stored:
+        tags = self._directories[number]
+        check_size(*_size(tags))
+        if _pillow_misreads(tags):
+            return self._through_tifffile(number)
+        try:
+            return self._through_pillow(number)
+        except (Problem, OSError, SyntaxError, ValueError, TypeError, KeyError):
+            return self._through_tifffile(number)
+
+    @cached_property
+    def _pillow(self) -> ImageFile.ImageFile:
+        return open_header("TIFF", self._data)
+
+    @cached_property
+    def _tifffile(self) -> Any:
+        import tifffile
+
+        # Each of these kinds can name other files that hold its pictures.
+        return tifffile.TiffFile(io.BytesIO(self._data), is_ome=False, is_mmstack=False, is_ndtiff=False)
+
+    def _through_pillow(self, number: int) -> Stored:
+        image = self._pillow
+        image.seek(number)
+        if image.tile:
+            # Making the room here passes Pillow's own limit on pixels, and keeps the last page's out of this one.
+            image.im = Image.new(image.mode, _size(self._directories[number])).im
+        # Pillow turns a page itself, but only once all of it is read.
+        if known_orientation(self._directories[number].get(_Tag.Orientation)) != 1:
+            image.load()
+        stored = load_sound_rows(image)
+        return Stored(stored.image.copy() if self.count > 1 else stored.image, gaps=stored.gaps, info=stored.info)
+
+    def _through_tifffile(self, number: int) -> Stored:
+        page, tags = self._tifffile.pages[number], self._directories[number]
+        check_size(page.imagewidth, page.imagelength)
+        if page.photometric not in (_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB, _CMYK):
+            raise unreadable_header("TIFF")
+        if page.nbytes > _MOST_SAMPLE_BYTES:
+            raise Problem(f"The picture is over the limit of {_MOST_SAMPLE_BYTES >> 30} GiB of samples.")
+        ends = [offset + length for offset, length in zip(page.dataoffsets, page.databytecounts, strict=True) if length]
+        # tifffile would fill what is missing with black, and say nothing.
+        if len(ends) < np.prod(page.chunked) or max(ends) > len(self._data):
+            raise Problem("The file is truncated or damaged: part of the picture's data is not in it.")
+        # Separate planes, depth, rows, columns, and interleaved samples: one of the outer two has a length of 1.
+        samples = page.asarray(squeeze=False, maxworkers=1)[:, 0].transpose(1, 2, 0, 3)
+        image = _image_of(samples.reshape(page.imagelength, page.imagewidth, -1), page)
+        info = {"icc_profile": tags.get(_Tag.InterColorProfile)}
+        return Stored(image, known_orientation(tags.get(_Tag.Orientation)), info=info)
+
+
+def _image_of(samples: np.ndarray, page: Any) -> Image.Image:
+    bits = None if page.bitspersample in (16, 32, 64) else page.bitspersample
+    if page.photometric == _CMYK:
+        return Image.frombytes("CMYK", samples.shape[1::-1], to_8_bits(samples[..., :4], bits).tobytes())
+    colours = 3 if page.photometric == _RGB else 1
+    if page.photometric == _WHITE_IS_ZERO:
+        return ImageChops.invert(from_samples(samples[..., :1], bits))
+    has_alpha = page.extrasamples and page.extrasamples[0] in _ALPHA
+    return from_samples(samples[..., : colours + 1 if has_alpha else colours], bits)
+
+
+def _size(tags: Tags) -> tuple[int, int]:
+    width, height = tags.get(_Tag.ImageWidth), tags.get(_Tag.ImageLength)
+    return (width, height) if isinstance(width, int) and isinstance(height, int) else (0, 0)
+
+
+def _is_extra(tags: Tags) -> bool:
+    """A thumbnail, a level of a pyramid, or a mask."""
+    kind = tags.get(_Tag.NewSubfileType)
+    return isinstance(kind, int) and bool(kind & _REDUCED_OR_MASK)
+
+
+def _pillow_misreads(tags: Tags) -> bool:
+    """It keeps the top byte of deep colour, mixes up deep planes, and does not invert deep white-is-zero."""
+    bits = np.atleast_1d(tags.get(_Tag.BitsPerSample, 1))
+    deep = bits.dtype.kind in "iu" and bits.max() > 8
+    return bool(deep and (len(bits) > 1 or tags.get(_Tag.PhotometricInterpretation) == _WHITE_IS_ZERO))

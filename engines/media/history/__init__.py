@@ -1,0 +1,1 @@
+"""What a file shows of where it was made and how it was handled. None of it touches a verdict."""

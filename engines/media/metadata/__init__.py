@@ -1,0 +1,1 @@
+"""Every field of every container, gathered once and as text."""
