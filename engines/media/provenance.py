@@ -1,127 +1,150 @@
 """What a file says of itself. Anyone can write or strip this, so none of it touches the score."""
 
 import io
+from collections.abc import Iterable
 from typing import IO
 
-import numpy as np
-from defusedxml import DefusedXmlException, ElementTree
-from PIL import ExifTags, Image
+from msgspec.structs import replace
 
-from ganscope.engines.media.claims import Provenance
+from ganscope.engines.media.blocks import boxes, riff_chunks
+from ganscope.engines.media.claims import Credentials, Provenance
+from ganscope.engines.media.declarations.rules import statements_hidden, statements_in
+from ganscope.engines.media.declarations.standards import own_source_term
+from ganscope.engines.media.declarations.statement import Statement
+from ganscope.engines.media.declarations.watermark import invisible_watermark
 from ganscope.engines.media.decode import Decoded
-from ganscope.engines.media.decoding.jpeg import JpegReader
-from ganscope.engines.media.generator_metadata import find_generator
+from ganscope.engines.media.decoding.formats import RAW
+from ganscope.engines.media.history import origin
+from ganscope.engines.media.history.contradictions import contradictions
+from ganscope.engines.media.history.jpeg import coding_of, double_compressed
+from ganscope.engines.media.history.thumbnail import thumbnail_differs, thumbnail_of
+from ganscope.engines.media.metadata.fields import Field, Metadata, storable
+from ganscope.engines.media.metadata.gather import image_metadata, video_metadata
+from ganscope.engines.media.sidecar import Sidecar, read_sidecar
+from ganscope.engines.media.tags import recorded_tags
 
-# IPTC's `algorithmicMedia` is not here: it covers fractals and test cards, which no trained model made.
-_AI_SOURCE_TYPES = {
-    "trainedAlgorithmicMedia": "made by a trained model",
-    "compositeWithTrainedAlgorithmicMedia": "partly made by a trained model",
-}
-_SOURCE_TYPE = "{http://iptc.org/std/Iptc4xmpExt/2008-02-29/}DigitalSourceType"
-_MOST_CHARACTERS = 2000
-_Tag = ExifTags.Base
+__all__ = ["Sidecar", "image_provenance", "read_sidecar", "video_provenance"]
 
-
-def image_provenance(decoded: Decoded, data: bytes) -> Provenance:
-    try:
-        exif = Image.Exif()
-        exif.load(data if decoded.format == "TIFF" else decoded.info.get("exif", b""))
-        tags = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}
-    except Exception:  # Damaged EXIF must not cost a sound picture its verdict.
-        tags = {}
-    texts = {str(key): value for key, value in decoded.info.items() if isinstance(value, str)}
-    texts |= {
-        _Tag(tag).name: _text(tags[tag])
-        for tag in (_Tag.Make, _Tag.Model, _Tag.Software, _Tag.UserComment, _Tag.DateTimeOriginal)
-        if tag in tags
-    }
-    xmp = decoded.info.get("xmp") or b""
-    provenance = _from_texts(decoded.format, texts)
-    if decoded.format in ("JPEG", "MPO") and (tables := JpegReader(data).tables):
-        provenance.jpeg_quality = _jpeg_quality(tables[min(tables)])
-    provenance.digital_source_type = _digital_source_type(xmp) if xmp else None
-    if how := _AI_SOURCE_TYPES.get(provenance.digital_source_type or ""):
-        _declare(provenance, f"Its IPTC metadata declares it {how}.")
-    # The search costs far less than the validator, which every manifest's label and every link to one would need.
-    if b"jumdc2pa" in data or b"provenance" in (xmp if isinstance(xmp, bytes) else b""):
-        _add_credentials(provenance, io.BytesIO(data))
-    return provenance
+_LONGEST_SETTINGS, _LONGEST_PROMPT, _LONGEST_NAME = 2000, 1000, 200
+_CREDENTIALS_UUID = bytes.fromhex("d8fec3d61b0e483c92975828877ec481")
+_THUMBNAIL_DIFFERS = "Its embedded thumbnail differs from the picture, which may have been changed after it was taken."
+_SAVED_TWICE = "It shows signs of double compression: it was a JPEG before it was last saved."
+_LOOSE_SIGNATURE = "Its Content Credentials leave a part of the file unsigned, so a change there would not show."
 
 
-def video_provenance(container: str, metadata: dict[str, str], file: IO[bytes]) -> Provenance:
-    names = {"encoder": "Software", "creation_time": "DateTimeOriginal", "com.apple.quicktime.model": "Model"}
-    provenance = _from_texts(container, {names.get(key.lower(), key): value for key, value in metadata.items()})
-    if container == "MP4":
-        _add_credentials(provenance, file)
-    return provenance
-
-
-def _from_texts(format: str, texts: dict[str, str]) -> Provenance:
-    def clean(text: str | None) -> str | None:
-        return (text or "")[:_MOST_CHARACTERS].encode(errors="replace").decode().strip() or None
-
-    make, model = texts.get("Make", ""), texts.get("Model", "")
-    provenance = Provenance(
-        format=format, software=clean(texts.get("Software")), taken=clean(texts.get("DateTimeOriginal"))
+def image_provenance(decoded: Decoded, data: bytes, sidecar: Sidecar | None = None) -> Provenance:
+    metadata, image = image_metadata(data), decoded.picture.image
+    # The search costs far less than the validator.
+    credentials, signed = _credentials(io.BytesIO(data), b"jumdc2pa" in data, metadata, sidecar)
+    hidden = statements_hidden(decoded.hidden_text) if decoded.hidden_text is not None else []
+    statements = [*statements_in(metadata), *hidden, *signed, *invisible_watermark(image)]
+    # A damaged picture has lost rows, and a raw one is not the size or the tone of the camera's own rendering.
+    comparable = not decoded.gaps and decoded.format != RAW
+    thumbnail = thumbnail_of(metadata) if comparable else None
+    differs = thumbnail is not None and thumbnail_differs(thumbnail, image)
+    coding = coding_of(data) if decoded.format in ("JPEG", "MPO") else None
+    twice = coding is not None and double_compressed(image, decoded.orientation, coding)
+    history = [sentence for sentence, found in ((_THUMBNAIL_DIFFERS, differs), (_SAVED_TWICE, twice)) if found]
+    history += contradictions(metadata, image.size if comparable else None)
+    return replace(
+        _described(decoded.format, metadata, statements, credentials, history, coding.fields() if coding else []),
+        jpeg_quality=coding.quality if coding else None,
+        jpeg_subsampling=coding.subsampling if coding else None,
+        double_compressed=twice,
+        thumbnail=None if thumbnail is None else "differs" if differs else "matches",
     )
-    if generator := find_generator(texts):
-        provenance.generator, provenance.generator_settings = generator[0], clean(generator[1])
-        _declare(provenance, f"It carries the generation settings of {generator[0]}.")
-    else:
-        provenance.camera = clean(model if model.startswith(make) else f"{make} {model}")
-    return provenance
 
 
-def _add_credentials(provenance: Provenance, file: IO[bytes]) -> None:
-    from ganscope.engines.media.credentials import read_credentials  # Few files need the validator's large library.
-
-    credentials = provenance.c2pa = read_credentials(file)
-    # A manifest that fails its hashes may have been moved here from another picture.
-    if credentials and credentials.state != "tampered":
-        kinds = [kind for kind in _AI_SOURCE_TYPES if kind in credentials.source_types]
-        if kinds:
-            _declare(provenance, f"Its Content Credentials declare it {_AI_SOURCE_TYPES[kinds[-1]]}.")
-
-
-def _declare(provenance: Provenance, sentence: str) -> None:
-    provenance.declares_ai = True
-    provenance.declarations.append(sentence)
-
-
-def _text(value: object) -> str:
-    if not isinstance(value, bytes):
-        return str(value).strip("\0 ")
-    # EXIF's UserComment starts with 8 bytes that name its encoding. Generators write big-endian UTF-16.
-    return value[8:].decode("utf-16-be" if value.startswith(b"UNICODE") else "utf-8", "replace").strip("\0 ")
+def video_provenance(
+    container: str,
+    tags: dict[str, str],
+    file: IO[bytes],
+    sidecar: Sidecar | None = None,
+    codec: str | None = None,
+    frame_rate: float | None = None,
+) -> Provenance:
+    metadata = video_metadata(container, tags, file)
+    credentials, signed = _credentials(file, _embeds_credentials(container, file), metadata, sidecar)
+    statements, history = [*statements_in(metadata), *signed], list(contradictions(metadata, None))
+    described = _described(_true_container(container, file), metadata, statements, credentials, history, [])
+    return replace(described, codec=codec, frame_rate=round(frame_rate, 3) if frame_rate else None)
 
 
-def _digital_source_type(xmp: bytes | str) -> str | None:
-    try:
-        root = ElementTree.fromstring(xmp.rstrip(b"\0") if isinstance(xmp, bytes) else xmp)
-    except (ElementTree.ParseError, DefusedXmlException, LookupError, ValueError):
-        return None
-    for element in root.iter():
-        values = (
-            [*element.attrib.values(), *element.itertext()]
-            if element.tag == _SOURCE_TYPE
-            else [element.get(_SOURCE_TYPE, "")]
-        )
-        if value := "".join(values).strip():
-            return value.rpartition("/")[2][:100]
-    return None
+def _described(
+    format: str,
+    metadata: Metadata,
+    statements: list[Statement],
+    credentials: Credentials | None,
+    history: list[str],
+    more_tags: list[Field],
+) -> Provenance:
+    declared = [one for one in statements if one.extent != "suspected"]
+    extents = {one.extent for one in declared}
+    tags, left_out = recorded_tags([*metadata.fields, *more_tags])
+    if credentials and credentials.state == "untrusted" and "assertion.dataHash.mismatch" in credentials.failures:
+        history = [*history, _LOOSE_SIGNATURE]
+    return Provenance(
+        declares_ai=bool(declared),
+        edited_with_ai="edited" in extents and "generated" not in extents,
+        declarations=_sentences(one.sentence for one in declared),
+        # Beside a declaration they would add nothing.
+        suspicions=[] if declared else _sentences(one.sentence for one in statements),
+        history=_sentences(history),
+        format=format,
+        camera=_first([origin.camera_of(metadata)]),
+        lens=_first([origin.lens_of(metadata)]),
+        serial_number=_first([origin.serial_number_of(metadata)]),
+        software=_first([origin.software_of(metadata)]),
+        taken=_first(metadata.values(*origin.TAKEN)),
+        modified=_first(metadata.values(*origin.MODIFIED)),
+        place=origin.place_of(metadata),
+        digital_source_type=_first([own_source_term(metadata)]),
+        generator=_first(one.tool for one in declared),
+        prompt=_first((one.prompt for one in declared), _LONGEST_PROMPT),
+        model=_first(one.model for one in declared),
+        seed=_first(one.seed for one in declared),
+        generator_settings=_first((one.settings for one in declared), _LONGEST_SETTINGS),
+        c2pa=credentials,
+        tags=tags,
+        tags_left_out=left_out,
+    )
 
 
-def _standard_tables() -> np.ndarray:
-    """libjpeg's luminance table at each quality from 1 to 100."""
-    buffer = io.BytesIO()
-    Image.new("L", (8, 8)).save(buffer, "JPEG", quality=50)
-    base = np.array(Image.open(buffer).quantization[0])  # type: ignore[attr-defined]
-    quality = np.arange(1, 101)[:, None]
-    return ((base * np.where(quality < 50, 5000 // quality, 200 - 2 * quality) + 50) // 100).clip(1, 255)
+def _first(texts: Iterable[str | None], longest: int = _LONGEST_NAME) -> str | None:
+    return next((storable(text.strip(), longest) for text in texts if text and text.strip()), None)
 
 
-_TABLES = _standard_tables()
+def _sentences(sentences: Iterable[str]) -> list[str]:
+    return [storable(sentence, _LONGEST_PROMPT) for sentence in dict.fromkeys(sentences)]
 
 
-def _jpeg_quality(table: list[int]) -> int:
-    return int(np.abs(_TABLES - table).sum(axis=1).argmin()) + 1
+def _credentials(
+    file: IO[bytes], embedded: bool, metadata: Metadata, sidecar: Sidecar | None
+) -> tuple[Credentials | None, list[Statement]]:
+    if not (embedded or sidecar or metadata.first("provenance")):
+        return None, []
+    from ganscope.engines.media.declarations.credentials import read_credentials  # Few files need its large library.
+
+    own, statements = read_credentials(file)
+    if sidecar and (own is None or own.state == "remote"):
+        beside, its_statements = read_credentials(file, sidecar.content)
+        if beside and (beside.state in ("intact", "untrusted") or sidecar.has_one_owner):
+            return replace(beside, sidecar=True), its_statements
+    return own, statements
+
+
+def _embeds_credentials(container: str, file: IO[bytes]) -> bool:
+    if container == "AVI":
+        return any(chunk.kind == b"C2PA" for chunk in riff_chunks(file))
+    return container == "MP4" and any(box.read(file, 16) == _CREDENTIALS_UUID for box in boxes(file))
+
+
+def _true_container(container: str, file: IO[bytes]) -> str:
+    """FFmpeg reads each of these families with one demuxer."""
+    file.seek(0)
+    head = file.read(64)
+    if container == "Matroska":
+        return "WebM" if b"webm" in head else container
+    if container == "MP4" and (head[4:8] != b"ftyp" or head[8:12] == b"qt  "):
+        return "MOV"
+    return "3GP" if container == "MP4" and head[8:10] == b"3g" else container

@@ -1,9 +1,11 @@
 """JPEG and MPO, with what is sound in a damaged one."""
 
 import zlib
+from typing import cast
 
 import numpy as np
 from PIL import Image, ImageFile
+from PIL.JpegImagePlugin import JpegImageFile
 
 from ganscope.engines.media.blocks import JPEG_MARKER, START_OF_SCAN, jpeg_segments
 from ganscope.engines.media.decoding.pillow import crop_rows, open_header, orientation_of
@@ -33,9 +35,8 @@ class JpegReader:
             image = open_header("JPEG", self._data)
             exif = (one.body for one in jpeg_segments(data) if one.marker == _EXIF and one.body.startswith(b"Exif"))
             image.info["exif"] = next(exif, b"")
-        self._image = image
+        self.header = cast(JpegImageFile, image)
         self.format = image.format or "JPEG"
-        self.tables: dict[int, list[int]] = getattr(image, "quantization", {})
         # Phones append previews, depth maps and gain maps in the same way as a stereo camera's second view.
         entries = getattr(image, "mpinfo", {}).get(_MPO_ENTRIES, [])
         views = (number for number, entry in enumerate(entries) if "Multi-Frame" in entry["Attribute"]["MPType"])
@@ -43,7 +44,7 @@ class JpegReader:
         self.count = len(self._views)
 
     def read(self, page: int) -> Stored:
-        image = self._image
+        image = self.header
         image.seek(self._views[page])
         check_size(*image.size)
         orientation, info = orientation_of(image), dict(image.info)
