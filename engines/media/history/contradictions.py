@@ -40,9 +40,10 @@ def contradictions(metadata: Metadata, size: tuple[int, int] | None) -> Iterator
 
 
 def _among_dates(metadata: Metadata) -> Iterator[str]:
-    taken, *repeated = _moments(metadata, "DateTimeOriginal") or [None]
-    if taken is None:
+    originals = _moments(metadata, "DateTimeOriginal")
+    if not originals:
         return
+    taken = originals[0]
     on_the_same_clock = moment(metadata.first("DateTime"))
     modified = [
         time
@@ -53,7 +54,7 @@ def _among_dates(metadata: Metadata) -> Iterator[str]:
         yield f"It was modified on {max(modified)}, after it was taken on {taken}."
     if modified and min(modified) < taken - _ZONES:
         yield f"Its dates contradict each other: it was modified on {min(modified)}, before it was taken on {taken}."
-    if other := next((time for time in repeated if time and abs(time - taken) > _ZONES), None):
+    if other := next((time for time in originals if abs(time - taken) > _ZONES), None):
         yield f"Its dates contradict each other: one block says that it was taken on {taken}, and another on {other}."
     if (digitised := moment(metadata.first("DateTimeDigitized"))) and digitised < taken - _ZONES:
         yield f"Its dates contradict each other: it was digitised on {digitised}, before it was taken on {taken}."

@@ -64,7 +64,7 @@ def _has_plain_bars(pixels: np.ndarray, bar_x: int, bar_y: int) -> bool:
 
 def _differ(one: np.ndarray, other: np.ndarray) -> bool:
     beyond = np.maximum(_beyond(one, other), _beyond(other, one))
-    return np.count_nonzero(beyond > _LEVELS) >= _CELLS_NEEDED
+    return int(np.count_nonzero(beyond > _LEVELS)) >= _CELLS_NEEDED
 
 
 def _beyond(one: np.ndarray, other: np.ndarray) -> np.ndarray:

@@ -10,7 +10,6 @@ _FIRST_ELEMENT = re.compile(r"<[A-Za-z_]")
 # Control characters are illegal in XML, and writers leave them in captions all the same.
 _ILLEGAL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:x0*[01]?[0-9a-fA-F]|0*[12]?\d|0*3[01]);")
 _BARE_AMPERSAND = re.compile(r"&(?!#\d+;|#x[0-9a-fA-F]+;|(?:amp|lt|gt|quot|apos);)")
-_STRUCTURE = {"xmpmeta", "xapmeta", "RDF", "Description", "Alt", "Bag", "Seq", "li", "value"}
 _MOST_DEPTH, _LONGEST_NAME = 8, 100
 
 
@@ -33,6 +32,7 @@ class _Collector:
         self.fields: list[Field] = []
         self._paths: list[tuple[str, ...]] = [()]
         self._text: list[str] = []
+        self._rdf = "rdf"
 
     def parse(self, text: str) -> bool:
         """Whether the root element was read to its end."""
@@ -47,16 +47,18 @@ class _Collector:
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         path = self._paths[-1]
         prefix, _, local = name.rpartition(":")
-        # "Description" is RDF's own word, but an application may have a property of that name too.
-        if len(path) < _MOST_DEPTH and not (local in _STRUCTURE and (prefix in ("rdf", "x") or not path)):
+        if local == "RDF":
+            self._rdf = prefix
+        is_structure = len(self._paths) == 1 or prefix in (self._rdf, "x")
+        if not is_structure and len(path) < _MOST_DEPTH:
             path = (*path, local[:_LONGEST_NAME])
         self._paths.append(path)
         self._text.clear()
         for attribute, value in attributes.items():
             prefix, _, local = attribute.rpartition(":")
-            if attribute == "rdf:resource":
+            if (prefix, local) == (self._rdf, "resource"):
                 self._add(path, value)
-            elif prefix not in ("xmlns", "xml", "rdf") and attribute != "xmlns":
+            elif prefix not in ("xmlns", "xml", self._rdf) and attribute != "xmlns":
                 self._add((*path, local[:_LONGEST_NAME]), value)
 
     def _end(self, name: str) -> None:
