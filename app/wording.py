@@ -1,8 +1,14 @@
 """The words that the window, the command line and the reports share."""
 
-from ganscope.engines.models.file import Model
-from ganscope.engines.record import ErrorRates, ModelUsed, Record
+from typing import Any
 
+from ganscope.engines.intervals import wilson_interval
+from ganscope.engines.models.card import GAN, GENERATED, SIMULATED, TODAY, Card, Measured
+from ganscope.engines.models.file import Model
+from ganscope.engines.record import Direction, ErrorRates, ModelUsed, Outcomes, Record
+
+# A header and its rows.
+TextTable = tuple[tuple[str, ...], list[tuple[str, ...]]]
 OUTCOMES = {
     "likely_generated": ("▲", "Likely generated"),
     "inconclusive": ("?", "Inconclusive"),
@@ -17,9 +23,18 @@ MEANINGS = {
     "no_artifacts_found": "No sign of a generator was found. This is no proof that a camera took the picture.",
 }
 REGIMES = {
-    "intact": "pictures without strong JPEG traces",
+    "intact": "pictures with their finest detail",
+    "smoothed": "pictures that have lost their finest colour detail",
+    "face": "faces cut from a picture",
     "compressed": "JPEG-compressed pictures",
     "small": "small JPEG-compressed pictures",
+}
+KINDS = {TODAY: "Today's generators", GAN: "GANs", GENERATED: "Generated", SIMULATED: "Simulated fakes"}
+DIRECTIONS: dict[Direction, str] = {
+    "for": "Evidence for",
+    "against": "Evidence against",
+    "weakens": "What weakens it",
+    "not_examined": "Not examined",
 }
 SIMULATED_CAUTION = (
     "Every fake that this model saw was simulated. Its detections of real generators have not been measured."
@@ -47,56 +62,139 @@ def duration_text(seconds: float) -> str:
     return f"{seconds / 3600:.1f} h" if seconds < 172_800 else f"{seconds / 86_400:.0f} days"
 
 
-def likelihood_text(ratio: float) -> str:
+def likelihood_text(ratio: float, bounded: bool = False, simulated: bool = False) -> str:
     if 1 / 1.5 < ratio < 1.5:
-        return "This evidence is about as likely from a generated picture as from a real photo."
+        return "This evidence is about as likely from a generated picture as from a real one."
     # A generator that was never measured may leave nothing to find.
-    likelier, other = (
-        ("generated picture", "real photo") if ratio > 1 else ("real photo", "generator like those measured")
-    )
+    maker = "simulated fake" if simulated else "generator like those measured"
+    likelier, other = (maker, "real picture") if ratio > 1 else ("real picture", maker)
     times = float(f"{max(ratio, 1 / ratio):.2g}")
-    bound = "at least" if times >= 10_000 else "about"
-    return f"This evidence is {bound} {times:,g} times as likely from a {likelier} as from a {other}."
+    degree = "at least" if bounded else "about"
+    claim = f"This evidence is {degree} {times:,g} times as likely from a {likelier} as from a {other}."
+    return f"{claim} The calibration data can support no stronger claim." if bounded else claim
+
+
+def odds_text(record: Record) -> str:
+    """What the pixels weigh. A declared file is not given odds that it is real."""
+    if record.score is None:
+        return ""
+    if record.provenance.declares_ai and record.score < (record.threshold or 1):
+        return "The verdict rests on the declaration. The pixels neither confirm it nor refute it."
+    if record.likelihood_ratio is None:
+        return "The score joins several pictures or separately calibrated models, so it is no likelihood ratio."
+    simulated = bool(record.error_rates and SIMULATED in record.error_rates.by_kind)
+    return likelihood_text(record.likelihood_ratio, record.likelihood_bounded, simulated)
+
+
+def percent_text(count: int, total: int) -> str:
+    """With its 95% interval, so that none of a few never reads as a rate of nothing."""
+    if not total:
+        return "not measured"
+    low, high = wilson_interval(count, total)
+    decimals = 1 if high < 0.1 else 0
+    return (
+        f"under {high:.{decimals}%}"
+        if count == 0
+        else f"{count / total:.{decimals}%} ({100 * low:.{decimals}f}–{high:.{decimals}%})"
+    )
 
 
 def share_text(count: int, total: int) -> str:
-    return f"{count:,} of {total:,} ({count / total:.1%})" if total else "none measured"
+    return f"{count:,} of {total:,}: {percent_text(count, total)}" if total else "none measured"
+
+
+def rates_table(rates: ErrorRates) -> TextTable:
+    rows: list[tuple[str, ...]] = [("Real", f"{rates.real:,}", percent_text(rates.false_alarms, rates.real), "")]
+    rows += [(KINDS.get(kind, kind), *_outcome_cells(outcomes)) for kind, outcomes in _by_kind(rates).items()]
+    return ("Pictures", "Measured", "Accused", "Wrongly cleared"), rows
+
+
+def rates_caption(rates: ErrorRates, regime: str) -> str:
+    return f"Among {REGIMES[regime]}. Measured on {rates.measured_on}. Brackets give 95% intervals."
 
 
 def rates_text(rates: ErrorRates, regime: str) -> str:
-    return (
-        f"Among {REGIMES[regime]}, “likely generated” was given to {share_text(rates.false_alarms, rates.real)} real "
-        f"ones and {share_text(rates.detected, rates.generated)} generated ones; "
-        f"{share_text(rates.cleared, rates.generated)} generated ones got “no artifacts found”. "
-        f"Measured on {rates.measured_on}."
+    kinds = (
+        f"{KINDS.get(kind, kind)}: accused {share_text(some.detected, some.generated)}; "
+        f"cleared {share_text(some.cleared, some.generated)}."
+        for kind, some in _by_kind(rates).items()
     )
+    cost = f"Cllr {rates.cllr:.2f}." if rates.cllr is not None else ""
+    real = f"Real: accused {share_text(rates.false_alarms, rates.real)}."
+    return " ".join(filter(None, (rates_caption(rates, regime), real, *kinds, cost)))
 
 
 def error_rate_text(record: Record) -> str:
     if record.error_rates and record.quality:
         return rates_text(record.error_rates, record.quality.regime)
-    return "Error rates have not been measured for this combination of models." if record.score is not None else ""
+    return (
+        "Error rates have not been measured for this kind of file with these models."
+        if record.score is not None
+        else ""
+    )
 
 
-def card_facts(model: Model) -> list[tuple[str, str]]:
+def card_rates_table(card: Card) -> TextTable:
+    """Of a scan with all of the model's engines, by regime."""
+    rows = [
+        (REGIMES[one.regime].capitalize() if number == 0 else "", *row)
+        for one in _widest(card)
+        for number, row in enumerate(rates_table(one.rates)[1])
+    ]
+    return ("Among", "Pictures", "Measured", "Accused", "Wrongly cleared"), rows
+
+
+def generators_table(card: Card, condition: str = "original") -> TextTable:
+    """Each generator that a fusion was measured on, and how often it was missed. Empty for other models."""
+    rows: list[tuple[str, ...]] = [
+        (
+            one.generator,
+            KINDS.get(one.kind, one.kind),
+            f"{some.generated:,}",
+            percent_text(some.generated - some.detected, some.generated),
+            percent_text(some.cleared, some.generated),
+        )
+        for one in card.generators
+        if (some := one.by_condition.get(condition))
+    ]
+    return ("Generator", "Kind", "Pictures", "Not accused", "Wrongly cleared"), rows
+
+
+def card_facts(model: Model, rates: bool = True) -> list[tuple[str, str]]:
     card = model.card
-    widest = max((len(rule.weights) for rule in card.calibration), default=0)
     facts = {
         "Name": card.name,
         "Kind": card.kind,
         "SHA-256": model.sha256,
         "Preprocessing": ", ".join(f"{name}: {value}" for name, value in card.preprocessing.items()),
         "Locator": card.locator,
-        "Simulators": ", ".join(f"{design['upsampler']} (depth {design['depth']})" for design in card.simulators),
-        "Caution": card.simulated_fakes_only and SIMULATED_CAUTION,
-        **{
-            f"Errors, {rule.regime}": rates_text(rule.rates, rule.regime)
-            for rule in card.calibration
-            if len(rule.weights) == widest
-        },
+        "Simulators": ", ".join(map(simulator_name, card.simulators)),
+        "Caution": SIMULATED_CAUTION if card.simulated_fakes_only else None,
+        **{f"Errors, {one.regime}": rates_text(one.rates, one.regime) for one in _widest(card) if rates},
         "Data": card.data,
         "Terms": card.terms,
         "Command": card.command,
         "Seed": str(card.seed),
     }
-    return [(name, str(value)) for name, value in facts.items() if value]
+    return [(name, value) for name, value in facts.items() if value]
+
+
+def simulator_name(design: dict[str, Any]) -> str:
+    return f"{design['upsampler']} (depth {design['depth']})"
+
+
+def _widest(card: Card) -> list[Measured]:
+    most = max((len(one.engines) for one in card.measured), default=0)
+    return [one for one in card.measured if len(one.engines) == most]
+
+
+def _by_kind(rates: ErrorRates) -> dict[str, Outcomes]:
+    return rates.by_kind or {GENERATED: Outcomes(rates.generated, rates.detected, rates.cleared)}
+
+
+def _outcome_cells(some: Outcomes) -> tuple[str, str, str]:
+    return (
+        f"{some.generated:,}",
+        percent_text(some.detected, some.generated),
+        percent_text(some.cleared, some.generated),
+    )

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from ganscope.engines.verdict.fusion import Fusion
 
 from benchmarks.common import print_table, run_parts
 from benchmarks.experiments import pick
@@ -13,7 +14,6 @@ from ganscope.engines.jobs.parallel import default_jobs
 from ganscope.engines.jobs.progress import finish
 from ganscope.engines.registry import ENGINES
 from ganscope.engines.settings import Settings
-from ganscope.engines.verdict.fusion import Fusion
 from ganscope.trainers.data.conditions import CORPUS_CONDITIONS
 from ganscope.trainers.data.edits import EDITS
 from ganscope.trainers.evaluation import metrics

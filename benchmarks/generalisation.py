@@ -6,6 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from ganscope.engines.backbone.view import small_copy
+from ganscope.trainers.backbone.training import fit_head
+from ganscope.trainers.backbone.views import extract_artworks, extract_views
 from PIL import Image
 
 from benchmarks.accuracy import families
@@ -13,14 +16,11 @@ from benchmarks.common import print_table, run_parts
 from benchmarks.experiments import CPU, centre, fitted, logits, pick, pictures
 from ganscope.engines.backbone.detector import BackboneDetector
 from ganscope.engines.backbone.features import Backbone
-from ganscope.engines.backbone.view import small_copy
 from ganscope.engines.jobs.progress import finish
 from ganscope.engines.media.picture import Picture
 from ganscope.engines.models.store import models_in_use
 from ganscope.engines.spectrum.design import NetworkDesign
 from ganscope.engines.spectrum.detector import SpectrumDetector
-from ganscope.trainers.backbone.training import fit_head
-from ganscope.trainers.backbone.views import extract_artworks, extract_views
 from ganscope.trainers.data.conditions import CORPUS_CONDITIONS
 from ganscope.trainers.data.dataset import Sample, by_source, list_data, split
 from ganscope.trainers.evaluation import metrics

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import BinaryIO
 
 import torch
+from ganscope.engines.verdict.fusion import Fusion, Weighed
 from msgspec import ValidationError
 from msgspec.structs import replace
 from threadpoolctl import threadpool_limits
@@ -29,7 +30,6 @@ from ganscope.engines.registry import ENGINES
 from ganscope.engines.settings import Settings
 from ganscope.engines.spectrum.detector import SpectrumDetector, recall
 from ganscope.engines.verdict.decide import apply_provenance, average_frames, judge
-from ganscope.engines.verdict.fusion import Fusion, Weighed
 
 LOADERS: dict[EngineName, Callable[[Model, torch.device], Engine]] = {
     "spectrum": SpectrumDetector.load,

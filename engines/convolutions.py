@@ -1,7 +1,7 @@
 """Stacks of small convolutions: as they train, and as they run fastest."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 import torch
@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_eval
 
 from ganscope.engines.devices import has_native_bfloat16
+from ganscope.engines.fast_paths import works
 
 _PADDING = 1
 _SHAPES_KEPT = 32
@@ -58,11 +59,22 @@ class _FusedStack(nn.Module):
 def for_inference(network: nn.Module, device: torch.device) -> nn.Module:
     """The same network, changed in place, which can no longer train."""
     network = _fold_batch_norm(network.eval()).to(device)
-    if device.type == "cpu" and has_native_bfloat16(device):
+    if device.type == "cpu" and has_native_bfloat16(device) and _fusing_works():
         for name, stack in list(network.named_modules()):
             if isinstance(stack, Stack):
                 network.set_submodule(name, _FusedStack(stack))
     return network
+
+
+@cache
+def _fusing_works() -> bool:
+    def trial() -> bool:
+        with torch.random.fork_rng(devices=[]):
+            stack, planes = Stack(*layer(3, 8, 2)).eval(), torch.randn(1, 3, 16, 16)
+        _fold_batch_norm(stack)
+        return torch.allclose(_FusedStack(stack)(planes), stack(planes), atol=0.05)
+
+    return works(trial)
 
 
 def _fold_batch_norm(network: nn.Module) -> nn.Module:

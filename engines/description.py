@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ganscope.engines.models.file import Card
+from ganscope.engines.models.card import Card
 from ganscope.resources import RESOURCES
 
 
@@ -23,6 +23,9 @@ class Description:
     loader: str
     trainer: str | None = None
     downloads: Callable[[Card], tuple[str, ...]] = _nothing
+    reads_traces: bool = True  # Whether finding nothing says anything. If not, it clears no picture by itself.
+    heavy: bool = False  # Whether a GPU is faster for it than the cores are.
+    quick: bool = False  # Whether it joins the first pass over a large drop.
     folder: Path = RESOURCES / "models"
 
     @property

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ganscope.engines.fast_paths import cpu_has
 from ganscope.engines.models.file import Arrays
 from ganscope.engines.problems import Problem
 
@@ -34,7 +35,7 @@ def has_native_bfloat16(device: torch.device) -> bool:
     """Emulated, it is slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return device.type == "cpu" and cpu_has("avx512_bf16")
 
 
 def to_device(array: np.ndarray, device: torch.device) -> Tensor:

@@ -1,32 +1,66 @@
 """The contract that every engine keeps."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, NamedTuple, Protocol
 
 from ganscope.engines.media.picture import Picture
-from ganscope.engines.record import Face, Spectrum
+from ganscope.engines.record import Face, Peak, RegionKind
 
 MIN_SIDE = 128
 
 
-@dataclass
-class Finding:
-    """`logit` is uncalibrated evidence of generation, or None where `summary` says why the engine could not judge."""
+class TileLogit(NamedTuple):
+    x: int
+    y: int
+    logit: float
 
+
+class FaceLogit(NamedTuple):
+    face: Face
     logit: float | None
+
+
+@dataclass(frozen=True)
+class SpectrumReading:
+    """`measured` has every place where a peak could be, and `unusual` those that are rare in real photos."""
+
+    tile_size: int
+    tiles: tuple[TileLogit, ...]
+    measured: tuple[Peak, ...]
+    standing_out: tuple[Peak, ...]
+    unusual: tuple[Peak, ...] = ()
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Uncalibrated evidence of generation. Without `logits` the engine abstains, and `summary` says why.
+
+    A logit's key is its signal: the engine's name, followed by a dot and the head's where it has several.
+    """
+
     summary: str
-    notes: list[str] = field(default_factory=list)
-    spectrum: Spectrum | None = None
-    faces: list[Face] = field(default_factory=list)
+    logits: dict[str, float] = field(default_factory=dict)
+    spectrum: SpectrumReading | None = None
+    decoder_peaks: tuple[Peak, ...] = ()
+    faces: tuple[FaceLogit, ...] = ()
 
 
 class Engine(Protocol):
-    def examine(self, picture: Picture) -> Finding: ...
+    def prepare(self, picture: Picture, region: RegionKind | None) -> Any | Finding:
+        """Runs on a worker's core. Gives inputs that can be pickled, or the finding of an engine that abstains."""
+
+    def score(self, batch: Sequence[Any]) -> list[Finding]:
+        """Runs where the device is, on inputs from any number of files."""
+
+
+def engine_of(signal: str) -> str:
+    return signal.partition(".")[0]
 
 
 def too_small(side: int) -> Finding:
-    return Finding(None, f"The picture is too small: each side needs {side} px.")
+    return Finding(f"The picture is too small: each side needs {side} px.")
 
 
 def too_flat() -> Finding:
-    return Finding(None, "The picture is too flat or too plain to hold traces.")
+    return Finding("The picture is too flat or too plain to hold traces.")

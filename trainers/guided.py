@@ -8,8 +8,10 @@ import numpy as np
 from ganscope.engines.files import user_folder
 from ganscope.engines.jobs.progress import Work
 from ganscope.engines.models.file import Model
+from ganscope.engines.models.held_back import HeldBack
 from ganscope.engines.models.store import SUFFIX, import_model
 from ganscope.trainers.data.dataset import Sample, list_labelled
+from ganscope.trainers.evaluation.results import Estimate
 from ganscope.trainers.presets import Recipe
 from ganscope.trainers.run import Run
 
@@ -18,9 +20,11 @@ from ganscope.trainers.run import Run
 
 @dataclass
 class Trained:
+    """The counts are of held-back pictures, each judged by thresholds that the others set."""
+
     model: Model
     roc: tuple[list[float], list[float]]
-    auroc: float
+    auroc: Estimate | None
     false_alarms: tuple[int, int]
     detections: tuple[int, int]
 
@@ -47,25 +51,13 @@ def landmarks(real: Path, fake: Path, locator: str, run: Run) -> Work[Trained]:
 
 def _stored(trained: Model) -> Trained:
     """Stored at once, so that closing the wizard on its last page loses nothing."""
-    from ganscope.trainers.calibration.held_back import HeldBack
+    from ganscope.trainers.calibration.measuring import cross_validated
     from ganscope.trainers.evaluation import metrics
 
     model = import_model(trained.path)
     trained.path.unlink()
-    rows = HeldBack.of(model)
-    rules = [model.card.calibration[regime] for regime in rows.regime]
-    excess = np.array(
-        [
-            rule.log_ratio(dict.fromkeys(rule.weights, logit)) - rule.accuse_from
-            for rule, logit in zip(rules, rows.logit, strict=True)
-        ]
-    )
-    real, fake = excess[~rows.fake], excess[rows.fake]
-    area = metrics.auroc(real, fake)
-    return Trained(
-        model,
-        metrics.roc(real, fake),
-        area.value if area else 0.5,
-        (int((real >= 0).sum()), len(real)),
-        (int((fake >= 0).sum()), len(fake)),
-    )
+    once = {one.key: one for one in cross_validated(HeldBack.of(model))}.values()
+    reals, fakes = ([one.record for one in once if (one.kind != "real") == fake] for fake in (False, True))
+    real, fake = (np.array([record.score for record in some]) for some in (reals, fakes))
+    accused = [(sum(record.verdict == "likely_generated" for record in some), len(some)) for some in (reals, fakes)]
+    return Trained(model, metrics.roc(real, fake) if reals and fakes else ([], []), metrics.auroc(real, fake), *accused)

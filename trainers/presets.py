@@ -42,17 +42,16 @@ class Simulation:
         for index in range(max(self.count, len(self.upsamplers))):
             kind = order[index % len(order)]
             earlier = sum(design.upsampler == kind for design in designs)
-            depth, kernel, outer = _SHAPES[kind == "transposed"][earlier % len(_SHAPES[kind == "transposed"])]
+            shapes = _TRANSPOSED_SHAPES if kind == "transposed" else _OTHER_SHAPES
+            depth, kernel, outer = shapes[earlier % len(shapes)]
             designs.append(SimulatorDesign(kind, depth, kernel=kernel, outer_kernel=outer))
         return designs
 
 
 # Depth, up-sampling kernel and outer kernel of the first, second, ... simulator of a kind. Transposed convolution
 # comes as CycleGAN has it (two levels, 3 × 3) and as pix2pix does (deep, 4 × 4).
-_SHAPES: dict[bool, tuple[tuple[int, int, int], ...]] = {
-    True: ((2, 3, 7), (2, 3, 7), (4, 4, 3), (2, 3, 7), (2, 4, 7), (3, 3, 3), (5, 4, 3)),
-    False: ((2, 3, 3), (4, 3, 3), (5, 3, 3), (3, 3, 3)),
-}
+_TRANSPOSED_SHAPES = ((2, 3, 7), (2, 3, 7), (4, 4, 3), (2, 3, 7), (2, 4, 7), (3, 3, 3), (5, 4, 3))
+_OTHER_SHAPES = ((2, 3, 3), (4, 3, 3), (5, 3, 3), (3, 3, 3))
 
 
 def _dealing_order(upsamplers: Sequence[Upsampler]) -> list[Upsampler]:

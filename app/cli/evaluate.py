@@ -7,6 +7,7 @@ from ganscope.app.cli.options import add_analysis_options, add_data, file_ending
 from ganscope.app.cli.terminal import plain, with_progress_bar
 from ganscope.app.reports.document import Table, Text
 from ganscope.app.reports.evaluation import evaluation_blocks, save_evaluation
+from ganscope.engines.outputs import guard_output
 from ganscope.trainers.data.conditions import CORPUS_CONDITIONS
 from ganscope.trainers.evaluation.summary import evaluate
 from ganscope.trainers.evaluation.trials import CHANGES
@@ -19,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=list_of(CHANGES),
         action="extend",
         metavar="NAME",
-        help=f"may be repeated: {', '.join(CHANGES)} (default: the first three)",
+        help=f"may be repeated: {', '.join(CHANGES)} (default: the first four)",
     )
     parser.add_argument(
         "--group",
@@ -39,6 +40,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.out:
+        guard_output(arguments.out, "evaluation", [arguments.data])
     conditions = list(dict.fromkeys(arguments.condition or CORPUS_CONDITIONS))
     evaluation = with_progress_bar(
         evaluate(arguments.data, conditions, settings_from(arguments), arguments.jobs, dict(arguments.group))

@@ -8,7 +8,8 @@ from ganscope.app.cli.options import file_ending, positive
 from ganscope.app.cli.terminal import plain, print_card
 from ganscope.engines.models import store as model_store
 from ganscope.engines.models.downloads import DOWNLOADS
-from ganscope.engines.problems import Problem
+from ganscope.engines.outputs import writing_output
+from ganscope.engines.registry import ENGINES
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -44,7 +45,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         commands[name].add_argument("model", metavar="MODEL", help="a name, the start of a SHA-256, or a file")
     commands["import"].add_argument("file", type=Path, metavar="FILE")
     commands["export"].add_argument("--out", type=file_ending(model_store.SUFFIX), required=True, metavar="FILE")
-    commands["download"].add_argument("name", choices=DOWNLOADS)
+    commands["download"].add_argument(
+        "name", nargs="?", choices=DOWNLOADS, help="default: all that the models in use need"
+    )
     commands["download"].add_argument(
         "--from", dest="source", type=Path, metavar="PATH", help="a folder or file that holds it; no network is used"
     )
@@ -82,17 +85,19 @@ def _import(arguments: argparse.Namespace) -> None:
 
 
 def _download(arguments: argparse.Namespace) -> None:
-    download = DOWNLOADS[arguments.name]
-    print(
-        download.install(arguments.source)
-        if arguments.source
-        else download.find() or download.fetch(progress_bar=sys.stderr.isatty())
-    )
+    models = model_store.models_in_use()
+    needed = (name for engine in ENGINES.values() for name in engine.downloads(models[engine.name].card))
+    for download in map(DOWNLOADS.__getitem__, [arguments.name] if arguments.name else dict.fromkeys(needed)):
+        if arguments.source:
+            print(download.install(arguments.source))
+        else:
+            print(download.find() or download.fetch(progress_bar=sys.stderr.isatty()))
 
 
 def _simulate(arguments: argparse.Namespace) -> None:
     from ganscope.trainers.simulators.saved import apply_simulator  # Imports torch.
 
-    if arguments.out.exists():
-        raise Problem(f"{arguments.out} exists, and a picture is never overwritten.")
-    apply_simulator(model_store.find_model(arguments.model), arguments.simulator, arguments.image).save(arguments.out)
+    with writing_output(arguments.out, "picture") as partial:
+        apply_simulator(model_store.find_model(arguments.model), arguments.simulator, arguments.image).save(
+            partial, "PNG"
+        )

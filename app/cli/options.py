@@ -48,7 +48,7 @@ def add_analysis_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--engines",
         type=list_of(ENGINES),
-        default=ENGINES,
+        default=tuple(ENGINES),
         metavar="LIST",
         help=f"any of {','.join(ENGINES)} (default: all)",
     )

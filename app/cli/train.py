@@ -1,15 +1,19 @@
 """`ganscope train`"""
 
 import argparse
+import pkgutil
 import sys
 from pathlib import Path
 from typing import get_args
 
 from ganscope.app.cli.options import add_data, add_device, file_ending, list_of, positive
 from ganscope.app.cli.terminal import plain, print_card, with_progress_bar
+from ganscope.engines.models.card import GAN, TODAY
 from ganscope.engines.models.file import Model, read_model
 from ganscope.engines.models.store import SUFFIX
+from ganscope.engines.outputs import guard_output
 from ganscope.engines.problems import Problem
+from ganscope.engines.registry import ENGINES
 from ganscope.engines.spectrum.design import Architecture, Band, Input, NetworkDesign
 from ganscope.trainers.data.dataset import list_data
 from ganscope.trainers.presets import PRESETS, UPSAMPLERS, Recipe, Simulation, preset
@@ -17,9 +21,10 @@ from ganscope.trainers.run import UNKNOWN_TERMS, Run
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(hold_out=(), kinds=())
     kinds = parser.add_subparsers(required=True, metavar="KIND")
     simulator = kinds.add_parser("simulator", help="AutoGAN simulators and a spectrum detector, from real photos alone")
-    simulator.set_defaults(train=_simulator, hold_out=())
+    simulator.set_defaults(train=_simulator)
     simulator.add_argument("folder", type=Path, metavar="FOLDER")
     simulator.add_argument("--preset", choices=PRESETS, default="quick")
     simulator.add_argument(
@@ -49,9 +54,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     backbone = kinds.add_parser("backbone", help="the head on frozen DINOv2, from real and generated images")
     backbone.set_defaults(train=_backbone)
 
-    fusion = kinds.add_parser("fusion", help="the rules that join engines trained on the same data")
-    fusion.set_defaults(train=_fusion, hold_out=())
+    fusion = kinds.add_parser("fusion", help="the rules that join engines, and their thresholds")
+    fusion.set_defaults(train=_fusion)
     fusion.add_argument("models", type=Path, nargs="+", metavar="MODEL")
+    fusion.add_argument(
+        "--calibrate-on",
+        type=Path,
+        metavar="DATA",
+        help="fit the rules on these labelled folders (default: on the logits that the models hold)",
+    )
     fusion.add_argument(
         "--measure-on",
         type=Path,
@@ -68,6 +79,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
             metavar="LIST",
             help="sources to calibrate on and never train on",
         )
+        kind.add_argument(
+            "--kinds", type=list_of((GAN, TODAY)), default=(), metavar="LIST", help="train on these kinds of fake only"
+        )
     for kind in (simulator, spectrum, landmarks, backbone, fusion):
         kind.add_argument("--out", type=file_ending(SUFFIX), required=True, metavar="FILE")
         kind.add_argument("--name", help="the model's name (default: the file's)")
@@ -80,10 +94,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    options = ("name", "seed", "device", "hold_out", "terms", "keep_checkpoints")
-    model = arguments.train(
-        arguments, Run(arguments.out, arguments.command_line, **{name: getattr(arguments, name) for name in options})
-    )
+    options = ("name", "seed", "device", "hold_out", "kinds", "terms", "keep_checkpoints")
+    run = Run(arguments.out, arguments.command_line, **{name: getattr(arguments, name) for name in options})
+    guard_output(run.out, "model", getattr(arguments, "models", ()))
+    model = arguments.train(arguments, run)
     print_card(model)
     return 0
 
@@ -134,12 +148,13 @@ def _landmarks(arguments: argparse.Namespace, run: Run) -> Model:
 
 
 def _backbone(arguments: argparse.Namespace, run: Run) -> Model:
-    from ganscope.trainers.backbone.training import train_backbone
-
-    return with_progress_bar(train_backbone(list_data(arguments.data), run))
+    train = pkgutil.resolve_name(ENGINES["backbone"].trainer or "")
+    return with_progress_bar(train(list_data(arguments.data), run))
 
 
 def _fusion(arguments: argparse.Namespace, run: Run) -> Model:
     from ganscope.trainers.calibration.fusion import train_fusion
 
-    return with_progress_bar(train_fusion(list(map(read_model, arguments.models)), run, arguments.measure_on))
+    return with_progress_bar(
+        train_fusion(list(map(read_model, arguments.models)), run, arguments.calibrate_on, arguments.measure_on)
+    )

@@ -10,12 +10,12 @@ from matplotlib.figure import Figure
 from ganscope.app.reports.document import Block, Picture, Table, Text
 from ganscope.app.reports.figures import FIGURE_INCHES
 from ganscope.app.reports.write import write_blocks
-from ganscope.engines.files import replacing, write_whole
 from ganscope.engines.jobs.parallel import default_jobs
 from ganscope.engines.jobs.progress import Work
+from ganscope.engines.outputs import writing_output
+from ganscope.engines.registry import title_of
 from ganscope.engines.settings import Settings
-from ganscope.trainers.evaluation.metrics import Estimate
-from ganscope.trainers.evaluation.summary import ConditionResult, Evaluation, evaluate
+from ganscope.trainers.evaluation.results import ConditionResult, Estimate, Evaluation
 
 
 def evaluation_blocks(evaluation: Evaluation) -> Iterator[Block]:
@@ -35,11 +35,16 @@ def evaluation_blocks(evaluation: Evaluation) -> Iterator[Block]:
         yield Table(
             [
                 ("AUROC", _figure(result.auroc)),
-                *((f"AUROC, {engine} alone", _figure(area)) for engine, area in result.engine_auroc.items() if area),
+                *(
+                    (f"AUROC, {title_of(engine).lower()} alone", _figure(area))
+                    for engine, area in result.engine_auroc.items()
+                    if area
+                ),
                 ("Average precision", f"{result.average_precision:.3f}"),
                 ("Balanced accuracy of the verdict", f"{result.balanced_accuracy:.1%}"),
                 ("Detections at 1% false alarms", _figure(result.detections_at_1_percent, ".1%")),
                 ("Calibration error", f"{result.calibration_error:.3f}"),
+                ("Cost of the likelihood ratios (Cllr)", f"{result.cllr:.3f}"),
             ],
             (0.36, 0.64),
         )
@@ -64,17 +69,23 @@ def evaluation_blocks(evaluation: Evaluation) -> Iterator[Block]:
 
 
 def save_evaluation(evaluation: Evaluation, out: Path) -> None:
-    if out.suffix.lower() == ".json":
-        write_whole(out, msgspec.json.encode(evaluation))
-    else:
-        with replacing(out) as partial:
-            write_blocks(list(evaluation_blocks(evaluation)), partial, out.suffix.lower(), "GANscope evaluation")
+    suffix = out.suffix.lower()
+    with writing_output(out, "evaluation", [evaluation.data]) as partial:
+        if suffix == ".json":
+            partial.write_bytes(msgspec.json.encode(evaluation))
+        else:
+            write_blocks(list(evaluation_blocks(evaluation)), partial, suffix, "GANscope evaluation")
 
 
-def evaluate_into(data: Path, conditions: list[str], settings: Settings, outs: list[Path]) -> Work[None]:
+def evaluate_into(data: Path, conditions: list[str], settings: Settings, outs: list[Path]) -> Work[Evaluation]:
+    from ganscope.trainers.evaluation.summary import (
+        evaluate,  # The window needs no scikit-learn.
+    )
+
     evaluation = yield from evaluate(data, conditions, settings, default_jobs())
     for out in outs:
         save_evaluation(evaluation, out)
+    return evaluation
 
 
 def _figure(estimate: Estimate | None, spec: str = ".3f") -> str:

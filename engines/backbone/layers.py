@@ -1,5 +1,7 @@
-"""A transformer's linear layers, in the narrowest numbers that the hardware has and that keep the features."""
+"""A transformer's linear layers, in the narrowest numbers that the processor has and that keep the features."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import torch
@@ -7,58 +9,70 @@ from torch import Tensor
 from torch.nn import functional
 
 from ganscope.engines.devices import has_native_bfloat16
+from ganscope.engines.fast_paths import cpu_has, works
 
 _EPSILON = 1e-6
 # A normalised row has unit variance, and 8 bits span this many standard deviations to either side.
 _STEP, _ZERO = 4.2 / 127, 128
+Layer = Callable[[Tensor], Tensor]
 
 
 class Precision(NamedTuple):
+    """`weight_levels` is the largest 8-bit weight, or 0 to use no integers."""
+
     dtype: torch.dtype = torch.float32
-    int8: bool = False
-
-    @classmethod
-    def fastest(cls, device: torch.device) -> "Precision":
-        if device.type != "cpu":
-            return cls()
-        has = torch.cpu.get_capabilities().get
-        dtype = torch.bfloat16 if has_native_bfloat16(device) else torch.float32
-        return cls(dtype, bool(has("avx512_vnni") or has("avx_vnni")))
+    packed: bool = False
+    weight_levels: int = 0
 
 
-class Linear:
-    def __init__(self, weight: Tensor, bias: Tensor, precision: Precision, rows: int) -> None:
-        self._dtype = precision.dtype
-        self._weight, self._bias = weight.to(self._dtype), bias.to(self._dtype)
-        # Torch leaves float32 to MKL, which is half as fast as oneDNN on AMD's processors.
-        if weight.is_cpu and torch.cpu.get_capabilities().get("avx2"):
-            self._weight = torch.ops.mkldnn._reorder_linear_weight(self._weight, rows)
-
-    def __call__(self, rows: Tensor) -> Tensor:
-        if self._weight.is_mkldnn:
-            return torch.ops.mkldnn._linear_pointwise.default(
-                rows.to(self._dtype), self._weight, self._bias, "none", [], ""
-            )
-        return functional.linear(rows.to(self._dtype), self._weight, self._bias)
+@cache
+def fastest_precision() -> Precision:
+    dtype = torch.bfloat16 if has_native_bfloat16(torch.device("cpu")) else torch.float32
+    # Torch leaves float32 to MKL, which is half as fast as oneDNN on AMD's processors.
+    packed = cpu_has("avx2") and _keeps_answers(Precision(dtype, packed=True))
+    # Without VNNI, two products are summed in 16 bits, which full 8-bit weights would overflow.
+    levels = 127 if cpu_has("avx512_vnni") or cpu_has("avx_vnni") else 63
+    integers = cpu_has("avx2") and _keeps_answers(Precision(dtype, weight_levels=levels))
+    return Precision(dtype, packed, levels if integers else 0)
 
 
-class NormedLinear:
+def _keeps_answers(precision: Precision) -> bool:
+    def trial() -> bool:
+        weight, rows = torch.randn(2, 64, 64, generator=torch.Generator().manual_seed(0))
+        fast, plain = (normed_linear(weight, rows[0], one, 64, gelu=True)(rows) for one in (precision, Precision()))
+        return bool((fast - plain).norm() < 0.03 * plain.norm())
+
+    return works(trial)
+
+
+def linear(weight: Tensor, bias: Tensor, precision: Precision, rows: int) -> Layer:
+    dtype = precision.dtype
+    weight, bias = weight.to(dtype), bias.to(dtype)
+    if not precision.packed:
+        return lambda inputs: functional.linear(inputs.to(dtype), weight, bias)
+    weight = torch.ops.mkldnn._reorder_linear_weight(weight, rows)
+    return lambda inputs: torch.ops.mkldnn._linear_pointwise.default(inputs.to(dtype), weight, bias, "none", [], "")
+
+
+def normed_linear(weight: Tensor, bias: Tensor, precision: Precision, rows: int, gelu: bool = False) -> Layer:
     """A layer norm without gain or shift, a linear layer, and perhaps a GELU."""
+    if precision.weight_levels:
+        return _Int8NormedLinear(weight, bias, precision, rows, gelu)
+    project = linear(weight, bias, precision, rows)
 
-    def __init__(self, weight: Tensor, bias: Tensor, precision: Precision, rows: int, gelu: bool = False) -> None:
-        self._linear, self._gelu = Linear(weight, bias, precision, rows), gelu
+    def layer(inputs: Tensor) -> Tensor:
+        outputs = project(functional.layer_norm(inputs, inputs.shape[1:], eps=_EPSILON))
+        return functional.gelu(outputs) if gelu else outputs
 
-    def __call__(self, rows: Tensor) -> Tensor:
-        result = self._linear(functional.layer_norm(rows, rows.shape[1:], eps=_EPSILON))
-        return functional.gelu(result) if self._gelu else result
+    return layer
 
 
-class Int8NormedLinear:
-    """The same in 8 bits, for rows in which no channel stands out."""
+class _Int8NormedLinear:
+    """For rows in which no channel stands out."""
 
-    def __init__(self, weight: Tensor, bias: Tensor, precision: Precision, rows: int, gelu: bool = False) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor, precision: Precision, rows: int, gelu: bool) -> None:
         outputs, inputs = weight.shape
-        scales = weight.abs().amax(dim=1).clamp_min(1e-12) / 127
+        scales = weight.abs().amax(dim=1).clamp_min(1e-12) / precision.weight_levels
         packed = torch.ops.onednn.qlinear_prepack((weight / scales[:, None]).round().to(torch.int8), [rows, inputs])
         ending: tuple[object, ...] = ("gelu", [], "none") if gelu else ("none", [], "")
         zeros = torch.zeros(outputs, dtype=torch.long)

@@ -49,9 +49,8 @@ class _Request(NamedTuple):
 
 
 def open_gpu(name: str) -> "Callable[[Settings], Scorer] | None":
-    from ganscope.engines.examiner import LocalScorer
-
     from ganscope.engines.devices import choose_device
+    from ganscope.engines.examiner import LocalScorer
 
     kind = choose_device(name).type
     return None if kind == "cpu" else lambda settings: LocalScorer(settings, kind)

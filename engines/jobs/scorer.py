@@ -13,7 +13,6 @@ from ganscope.engines.settings import Settings
 
 if TYPE_CHECKING:
     from ganscope.engines.examiner import Scorer
-
     from ganscope.engines.finding import Finding
 
 # Enough to load the networks from a cold disk, and less than a file is allowed, so that no decoder is blamed.

@@ -57,7 +57,9 @@ def turn(points: np.ndarray) -> np.ndarray:
 
 
 def has_stylegan_eye_position(points: np.ndarray, size: tuple[int, int]) -> bool:
-    """StyleGAN inherits FFHQ's alignment: a square frame with the eyes at two fixed places."""
-    return size[0] == size[1] and bool(
-        np.abs(eye_centres(points) / size[0] - _STYLEGAN_EYES).max() < _STYLEGAN_TOLERANCE
-    )
+    """StyleGAN inherits FFHQ's alignment: a square frame with the eyes at two fixed places. Any way up."""
+    eyes = eye_centres(points) / size[0] - 0.5
+    across = eyes[1] - eyes[0]
+    quarter_turns = round(math.atan2(across[1], across[0]) / (math.pi / 2))
+    upright = eyes @ rotation(quarter_turns * math.pi / 2) + 0.5
+    return size[0] == size[1] and bool(np.abs(upright - _STYLEGAN_EYES).max() < _STYLEGAN_TOLERANCE)

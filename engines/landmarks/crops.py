@@ -9,10 +9,22 @@ from PIL import Image
 from ganscope.engines.landmarks.alignment import rotation
 from ganscope.engines.landmarks.finder import Place
 from ganscope.engines.media.picture import Picture, halving
+from ganscope.engines.record import Box, Face
 
 CROP = 176
 BOX = 96
 MARGIN = (CROP - BOX) // 2
+# A portrait as StyleGAN frames it is about twice as wide as its face's box.
+_PORTRAIT_PER_BOX = 1.9
+
+
+def portrait_box(face: Face, size: tuple[int, int]) -> Box:
+    """The square around a face that is judged as that face, inside a picture of `size`."""
+    left, top, right, bottom = face.box
+    side = min(round(_PORTRAIT_PER_BOX * max(right - left, bottom - top)), *size)
+    x = min(max(round((left + right - side) / 2), 0), size[0] - side)
+    y = min(max(round((top + bottom - side) / 2), 0), size[1] - side)
+    return x, y, x + side, y + side
 
 
 @dataclass

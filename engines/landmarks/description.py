@@ -1,7 +1,7 @@
 """The landmark engine's entry in the registry."""
 
 from ganscope.engines.description import Description
-from ganscope.engines.models.file import Card
+from ganscope.engines.models.card import Card
 
 
 def _locator(card: Card) -> tuple[str, ...]:
@@ -17,4 +17,5 @@ LANDMARKS = Description(
     loader="ganscope.engines.landmarks.detector:LandmarkDetector.load",
     trainer="ganscope.trainers.landmarks.training:train_landmarks",
     downloads=_locator,
+    reads_traces=False,
 )

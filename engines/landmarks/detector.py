@@ -1,16 +1,19 @@
 """Scores the geometry of every face."""
 
+from collections.abc import Sequence
+from functools import cached_property
+
 import numpy as np
 import torch
 
-from ganscope.engines.finding import Finding
+from ganscope.engines.finding import FaceLogit, Finding
 from ganscope.engines.landmarks.alignment import align, mirror
 from ganscope.engines.landmarks.faces import FaceReader
 from ganscope.engines.landmarks.finder import smallest_face
 from ganscope.engines.landmarks.svm import RbfSvm
 from ganscope.engines.media.picture import Picture
-from ganscope.engines.models.file import Model
-from ganscope.engines.problems import NotInstalled
+from ganscope.engines.models.file import Arrays, Model, unprefixed
+from ganscope.engines.record import Face, RegionKind
 
 
 def face_features(points: np.ndarray, standard: np.ndarray) -> np.ndarray:
@@ -19,41 +22,40 @@ def face_features(points: np.ndarray, standard: np.ndarray) -> np.ndarray:
 
 
 class LandmarkDetector:
-    """Scores in the finding are raw logits; the verdict calibrates them."""
-
-    def __init__(self, reader: FaceReader, svm: RbfSvm, standard: np.ndarray) -> None:
-        self._reader = reader
-        self._svm = svm
-        self._standard = standard
+    def __init__(self, locator: str | None, any_way_up: bool, arrays: Arrays, device: torch.device) -> None:
+        self._locator, self._any_way_up, self._arrays, self._device = locator, any_way_up, arrays, device
 
     @classmethod
     def load(cls, model: Model, device: torch.device) -> "LandmarkDetector":
         # Locators disagree on where points lie, so the card chooses the locator and nothing else can.
-        reader = FaceReader(model.card.locator, device)
-        return cls(reader, RbfSvm(model.arrays("svm."), device), model.arrays("reference.")["standard"])
+        return cls(model.card.locator, model.card.orientation == "standard", model.arrays(), device)
 
-    def examine(self, picture: Picture) -> Finding:
-        try:
-            faces = self._reader.faces(picture)
-        except NotInstalled as damaged:
-            return Finding(None, str(damaged))
+    def prepare(self, picture: Picture, region: RegionKind | None) -> list[Face] | Finding:
+        faces = self._reader.faces(picture, self._any_way_up)
+        if region == "face":
+            faces = faces[:1]
         if not faces:
-            return Finding(None, f"No frontal face of {smallest_face(picture)} px or more was found.")
-        notes = [
-            f"Face {number} was not scored: it is {face.unscored_because}."
-            for number, face in enumerate(faces, 1)
-            if face.unscored_because
-        ]
-        if any(face.stylegan_eye_position for face in faces):
-            notes.append(
-                "The eyes sit where StyleGAN always puts them. Aligned real photos share this, so it is not scored."
-            )
-        fit = [face for face in faces if face.unscored_because is None]
-        if not fit:
-            return Finding(None, "No face could be scored.", notes, faces=faces)
-        features = face_features(np.array([face.landmarks for face in fit]), self._standard)
-        logits = self._svm.decide(features).reshape(2, -1).mean(axis=0)
-        for face, logit in zip(fit, logits.tolist(), strict=True):
-            face.score = logit
+            return Finding(f"No frontal face of {smallest_face(picture)} px or more was found.")
+        if all(face.unscored_because for face in faces):
+            return Finding("No face could be scored.", faces=tuple(FaceLogit(face, None) for face in faces))
+        return faces
+
+    def score(self, batch: Sequence[list[Face]]) -> list[Finding]:
+        return list(map(self._finding, batch))
+
+    @cached_property
+    def _reader(self) -> FaceReader:
+        return FaceReader(self._locator, self._device)
+
+    @cached_property
+    def _svm(self) -> RbfSvm:
+        return RbfSvm(unprefixed("svm.", self._arrays), self._device)
+
+    def _finding(self, faces: list[Face]) -> Finding:
+        points = np.array([face.landmarks for face in faces if face.unscored_because is None])
+        logits = self._svm.decide(face_features(points, self._arrays["reference.standard"])).reshape(2, -1).mean(axis=0)
+        in_turn = iter(logits.tolist())
+        scored = tuple(FaceLogit(face, None if face.unscored_because else next(in_turn)) for face in faces)
+        counted = "1 face" if len(points) == 1 else f"{len(points)} faces"
         # The mean, unlike a maximum, gives a crowd no more chances of a false alarm.
-        return Finding(float(logits.mean()), f"{len(fit)} face{'s' * (len(fit) > 1)} scored.", notes, faces=faces)
+        return Finding(f"{counted} scored.", {"landmarks": float(logits.mean())}, faces=scored)

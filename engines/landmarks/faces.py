@@ -24,8 +24,8 @@ class FaceReader:
         self._locator = load_locator(locator, device)
         self._search = FaceSearch(device)
 
-    def faces(self, picture: Picture) -> list[Face]:
-        return [self._read(crop) for crop in self._search.faces(picture)]
+    def faces(self, picture: Picture, any_way_up: bool = False) -> list[Face]:
+        return [self._read(crop) for crop in self._search.faces(picture, any_way_up)]
 
     def _read(self, found: FaceCrop) -> Face:
         rough = self._locate(found, precise=False)
@@ -42,7 +42,7 @@ class FaceReader:
             unfit = f"too small: its eyes are under {_LEAST_EYE_DISTANCE} px apart"
         elif turn(points) > _MOST_TURN:
             unfit = "turned too far towards profile"
-        size = found.picture.image.size
+        size = found.picture.size
         box = np.array([x, y, x, y]) + np.array([-1, -1, 1, 1]) * width / 2
         return Face(
             tuple(np.clip(box, 0, size * 2).round(1).tolist()),

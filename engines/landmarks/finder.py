@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from ganscope.engines.convolutions import Stack, for_inference, layer
 from ganscope.engines.devices import load_weights, to_device
+from ganscope.engines.media.orientation import AS_IT_IS, Orientation
 from ganscope.engines.media.picture import Picture
 from ganscope.resources import RESOURCES
 
@@ -59,10 +60,11 @@ class FaceFinder:
         self._network, self._device = for_inference(network, device), device
 
     @torch.inference_mode()
-    def places(self, picture: Picture) -> list[Place]:
-        """Likeliest first. One face may be pointed out several times."""
+    def places(self, picture: Picture, turn: Orientation = AS_IT_IS) -> list[tuple[float, Place]]:
+        """Of faces that are upright after `turn`, with their logits, likeliest first. A face may come several times."""
         reduction = _first_reduction(picture)
-        sheet, levels = _pyramid(picture.reduced(reduction).convert("L"))
+        grey = turn.apply(picture.reduced(reduction).convert("L"))
+        sheet, levels = _pyramid(grey)
         cells = self._network(to_device(sheet[None], self._device))[0].cpu().numpy()
         found = []
         for row, column in np.argwhere(cells[..., 0] > _LEAST_LOGIT).tolist():
@@ -72,10 +74,14 @@ class FaceFinder:
             x, y = (column + right) * STRIDE, (row + down) * STRIDE
             for halvings, (left, top, width, height) in enumerate(levels):
                 if left <= x <= left + width and top <= y <= top + height:
-                    scale = reduction << halvings
-                    found.append((logit, Place((x - left) * scale, (y - top) * scale, FACE * 2**octaves * scale)))
+                    centre = turn.points_before(np.array([x - left, y - top]) * 2**halvings, grey.size) * reduction
+                    found.append((logit, Place(centre[0], centre[1], FACE * 2**octaves * (reduction << halvings))))
         # Any wider, and it is the picture's outline on the blank sheet that looks like a head.
-        return [place for _, place in sorted(found, reverse=True) if place.width <= _MOST_CUT * min(picture.image.size)]
+        return [
+            (logit, place)
+            for logit, place in sorted(found, reverse=True)
+            if place.width <= _MOST_CUT * min(picture.size)
+        ]
 
 
 def smallest_face(picture: Picture) -> int:
@@ -85,7 +91,7 @@ def smallest_face(picture: Picture) -> int:
 
 def _first_reduction(picture: Picture) -> int:
     reduction = _LEAST_REDUCTION
-    while picture.image.width * picture.image.height > _MOST_PIXELS * reduction**2:
+    while math.prod(picture.size) > _MOST_PIXELS * reduction**2:
         reduction *= 2
     return reduction
 

@@ -14,6 +14,8 @@ _ROUNDING_NOISE = 1.25
 _JPEG_GAP, _HEAVY_GAP = 3.25, 14.0
 _EMPTIED = 0.5
 _SMALL_SIDE = 320
+# Rounding to 8 bits alone gives 0.6.
+_LEAST_COLOUR_DETAIL = 1.0
 
 
 def measure_quality(tiles: NDArray[np.uint8], shorter_side: int) -> Quality:
@@ -29,7 +31,16 @@ def measure_quality(tiles: NDArray[np.uint8], shorter_side: int) -> Quality:
             if min(narrow, wide) < _EMPTIED:
                 regime: Regime = "small" if shorter_side <= _SMALL_SIDE else "compressed"
                 return Quality("heavy" if wide < _EMPTIED / 4 else "jpeg", regime)
-    return Quality("none", "intact")
+    return Quality("none", "intact" if len(tiles) and _colour_detail(tiles) >= _LEAST_COLOUR_DETAIL else "smoothed")
+
+
+def _colour_detail(tiles: NDArray[np.uint8]) -> float:
+    """How much colour alternates from pixel to pixel. Lossy formats and greyscale leave none, whatever follows them."""
+    some = tiles[:: -(-len(tiles) // _MOST_TILES), :32].astype(np.int16)
+    colour = some[..., 0] - some[..., 1]
+    return float(
+        np.abs(colour[:, ::2, ::2] - colour[:, ::2, 1::2] - colour[:, 1::2, ::2] + colour[:, 1::2, 1::2]).mean()
+    )
 
 
 def _blockiest_phase(luma: NDArray[np.float32]) -> tuple[int, int]:

@@ -1,7 +1,7 @@
 """Square tiles at native resolution, spread evenly over a picture."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,13 @@ from PIL import Image
 GRID = 16
 _MIN_CHANGING_SHARE = 0.15
 _MIN_LEVELS = 6
+
+
+class Croppable(Protocol):
+    @property
+    def size(self) -> tuple[int, int]: ...
+
+    def crop(self, box: tuple[int, int, int, int]) -> Image.Image: ...
 
 
 class Tiles(NamedTuple):
@@ -40,11 +47,11 @@ def has_texture(tile: NDArray[np.uint8]) -> bool:
     return bool(changing >= _MIN_CHANGING_SHARE and np.count_nonzero(np.bincount(green.ravel())) >= _MIN_LEVELS)
 
 
-def cut_tiles(image: Image.Image, size: int, limit: int) -> Tiles:
+def cut_tiles(image: Croppable, size: int, limit: int) -> Tiles:
     """Up to `limit` textured tiles. Of a large picture only they are copied, so its size costs nothing."""
     corners = tile_corners(*image.size, size, limit)
-    if image.width * image.height <= 1.5 * len(corners) * size * size:
-        whole = np.asarray(image)
+    if math.prod(image.size) <= 1.5 * len(corners) * size * size:
+        whole = np.asarray(image.crop((0, 0, *image.size)))
         cut = {(x, y): whole[y : y + size, x : x + size] for x, y in corners}
     else:
         cut = {(x, y): np.asarray(image.crop((x, y, x + size, y + size))) for x, y in corners}

@@ -9,7 +9,7 @@ from pathlib import Path
 from ganscope.engines.files import replacing, user_folder
 from ganscope.engines.problems import NotInstalled, Problem
 
-BACKBONE = "dinov2-small"
+SMALL_BACKBONE, BASE_BACKBONE, AUTOENCODER = "dinov2-small", "dinov2-base", "sd-vae-ft-mse"
 
 
 @dataclass(frozen=True)
@@ -30,10 +30,14 @@ class Download:
         places = [self.target, *([Path(self.system_folder) / self.file_name] if self.system_folder else [])]
         return next((path for path in places if path.is_file()), None)
 
+    @property
+    def advice(self) -> str:
+        return f"{self.purpose} is not installed. Get it with `ganscope models download {self.name}`."
+
     def require(self) -> Path:
         if path := self.find():
             return path
-        raise NotInstalled(f"{self.purpose} is not installed. Get it with `ganscope models download {self.name}`.")
+        raise NotInstalled(self.advice)
 
     def install(self, source: Path) -> Path:
         """Take the file from a folder or a file that the user chose."""
@@ -66,8 +70,10 @@ class Download:
             arrived.unlink(missing_ok=True)
 
 
-def _from_hub(name: str, purpose: str, repository: str, sha256: str, terms: str) -> Download:
-    url = f"https://huggingface.co/{repository}/resolve/main/model.safetensors"
+def _from_hub(
+    name: str, purpose: str, repository: str, sha256: str, terms: str, file: str = "model.safetensors"
+) -> Download:
+    url = f"https://huggingface.co/{repository}/resolve/main/{file}"
     return Download(name, purpose, f"{name}.safetensors", url, sha256, terms)
 
 
@@ -84,11 +90,26 @@ DOWNLOADS = {
             system_folder="/usr/share/dlib",
         ),
         _from_hub(
-            BACKBONE,
-            "The DINOv2 backbone",
+            SMALL_BACKBONE,
+            "The small DINOv2 network",
             "facebook/dinov2-small",
             "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
             "Apache-2.0",
+        ),
+        _from_hub(
+            BASE_BACKBONE,
+            "The larger DINOv2 network",
+            "facebook/dinov2-base",
+            "d73036b56966966d07975d696bde331762f37297e2f095de8cea0040c3aa0841",
+            "Apache-2.0",
+        ),
+        _from_hub(
+            AUTOENCODER,
+            "Stable Diffusion's autoencoder",
+            "stabilityai/sd-vae-ft-mse",
+            "a1d993488569e928462932c8c38a0760b874d166399b14414135bd9c42df5815",
+            "MIT",
+            "diffusion_pytorch_model.safetensors",
         ),
         Download(
             "fan",

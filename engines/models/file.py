@@ -2,8 +2,8 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import numpy as np
@@ -12,44 +12,12 @@ import safetensors.numpy
 from msgspec import Struct
 
 from ganscope.engines.files import write_whole
+from ganscope.engines.models.card import FORMAT_VERSION, Card, decode_card
 from ganscope.engines.problems import Problem, explain
-from ganscope.engines.record import EngineName, ErrorRates, ModelUsed, Regime
+from ganscope.engines.record import ModelUsed
 
-FORMAT_VERSION = 1
-ModelKind = str
-KINDS: tuple[ModelKind, ...] = ("spectrum", "landmarks", "backbone", "fusion")
 Arrays = dict[str, np.ndarray]
 _CARD_KEY = "ganscope"
-
-
-class Rule(Struct):
-    """Turns the logits of one set of engines, on one regime of pictures, into a log likelihood ratio."""
-
-    regime: Regime
-    weights: dict[EngineName, float]
-    bias: float
-    accuse_from: float
-    clear_below: float
-    rates: ErrorRates
-
-    def log_ratio(self, logits: dict[EngineName, Any]) -> Any:
-        return self.bias + sum(weight * logits[engine] for engine, weight in self.weights.items())
-
-
-class Card(Struct, kw_only=True):
-    format_version: int = FORMAT_VERSION
-    kind: ModelKind
-    name: str
-    preprocessing: dict[str, Any] = {}
-    locator: str | None = None
-    calibration: list[Rule] = []
-    members: dict[EngineName, str] = {}
-    simulators: list[dict[str, Any]] = []
-    simulated_fakes_only: bool = False
-    command: str
-    seed: int
-    data: str
-    terms: str
 
 
 @dataclass(frozen=True)
@@ -58,6 +26,10 @@ class Model:
     sha256: str
     card: Card
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker gets its models with every call, so it is sent their names and reads each once."""
+        return _read_once, (self.path.absolute(), self.sha256)
+
     @property
     def used(self) -> ModelUsed:
         return ModelUsed(self.card.name, self.sha256, self.card.kind)
@@ -65,18 +37,22 @@ class Model:
     def arrays(self, prefix: str = "") -> Arrays:
         content = self.path.read_bytes()
         if hashlib.sha256(content).hexdigest() != self.sha256:
-            raise Problem(f"The model file {self.path} changed while it was in use.")
-        arrays = safetensors.numpy.load(content)
-        return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+            raise _changed(self.path)
+        return unprefixed(prefix, safetensors.numpy.load(content))
 
 
 def prefixed(prefix: str, arrays: Arrays) -> Arrays:
     return {prefix + name: array for name, array in arrays.items()}
 
 
+def unprefixed(prefix: str, arrays: Arrays) -> Arrays:
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+
+
 def write_model(path: Path, card: Card, arrays: Arrays) -> Model:
+    current = msgspec.structs.replace(card, format_version=FORMAT_VERSION)
     contiguous = {name: np.array(array, order="C") for name, array in arrays.items()}
-    metadata = {_CARD_KEY: msgspec.json.encode(card).decode(), "checksum": _checksum(contiguous)}
+    metadata = {_CARD_KEY: msgspec.json.encode(current).decode(), "checksum": _checksum(contiguous)}
     write_whole(path, safetensors.numpy.save(contiguous, metadata))
     return read_model(path)
 
@@ -91,7 +67,7 @@ def read_model(path: Path) -> Model:
         version = msgspec.json.decode(metadata[_CARD_KEY], type=_Versioned).format_version
         if version > FORMAT_VERSION:
             raise Problem(f"{path} has model format {version}, from a newer GANscope. Upgrade to use it.")
-        card = msgspec.json.decode(metadata[_CARD_KEY], type=Card)
+        card = decode_card(metadata[_CARD_KEY])
         if _checksum(safetensors.numpy.load(content)) != metadata.get("checksum"):
             raise Problem(f"The model file {path} is damaged: its arrays do not match their checksum.")
     except OSError as error:
@@ -99,6 +75,17 @@ def read_model(path: Path) -> Model:
     except (safetensors.SafetensorError, msgspec.DecodeError) as error:
         raise Problem(f"{path} is damaged or is not a GANscope model: {error}") from error
     return Model(path, hashlib.sha256(content).hexdigest(), card)
+
+
+@lru_cache(32)
+def _read_once(path: Path, sha256: str) -> Model:
+    if (model := read_model(path)).sha256 != sha256:
+        raise _changed(path)
+    return model
+
+
+def _changed(path: Path) -> Problem:
+    return Problem(f"The model file {path} changed while it was in use.")
 
 
 class _Versioned(Struct):

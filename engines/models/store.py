@@ -8,15 +8,22 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ganscope.engines.files import user_folder, write_whole
-from ganscope.engines.models.file import KINDS, Model, ModelKind, read_model, write_model
+from ganscope.engines.models.card import FUSION, ModelKind
+from ganscope.engines.models.file import Model, read_model, write_model
+from ganscope.engines.outputs import writing_output
 from ganscope.engines.problems import Problem
+from ganscope.engines.registry import ENGINES
 from ganscope.resources import RESOURCES
 
 SUFFIX = ".safetensors"
 
 
+def kinds() -> tuple[ModelKind, ...]:
+    return (*ENGINES, FUSION)
+
+
 def shipped_path(kind: ModelKind) -> Path:
-    return RESOURCES / "models" / f"{kind}{SUFFIX}"
+    return ENGINES[kind].shipped_model if kind in ENGINES else RESOURCES / "models" / f"{kind}{SUFFIX}"
 
 
 def is_shipped(model: Model) -> bool:
@@ -24,13 +31,14 @@ def is_shipped(model: Model) -> bool:
 
 
 def status_of(model: Model) -> str:
-    return ", ".join(["in use"] * (model.path in paths_in_use().values()) + ["shipped"] * is_shipped(model))
+    statuses = {"in use": model.path in paths_in_use().values(), "shipped": is_shipped(model)}
+    return ", ".join(status for status, holds in statuses.items() if holds)
 
 
 def list_models() -> tuple[list[Model], list[str]]:
     """Every readable model, and what is wrong with each other file."""
     models, problems = [], []
-    for path in [*map(shipped_path, KINDS), *sorted(user_folder("models").glob(f"*{SUFFIX}"))]:
+    for path in [*map(shipped_path, kinds()), *sorted(user_folder("models").glob(f"*{SUFFIX}"))]:
         try:
             models.append(read_model(path))
         except Problem as problem:
@@ -56,6 +64,8 @@ def models_in_use(overrides: Iterable[Path] = ()) -> dict[ModelKind, Model]:
     """One model of each kind: the one given, or else the one chosen, or else the shipped one."""
     models: dict[ModelKind, Model] = {}
     for model in map(read_model, overrides):
+        if model.card.kind not in kinds():
+            raise Problem(f"{model.path} is a model for the engine {model.card.kind!r}, which this GANscope lacks.")
         if models.setdefault(model.card.kind, model) != model:
             raise Problem(f"Two {model.card.kind} models were given, and a scan uses one of each kind.")
     return {kind: models.get(kind) or read_model(path) for kind, path in paths_in_use().items()}
@@ -63,7 +73,7 @@ def models_in_use(overrides: Iterable[Path] = ()) -> dict[ModelKind, Model]:
 
 def paths_in_use() -> dict[ModelKind, Path]:
     choices = _choices()
-    return {kind: user_folder("models") / choices[kind] if kind in choices else shipped_path(kind) for kind in KINDS}
+    return {kind: user_folder("models") / choices[kind] if kind in choices else shipped_path(kind) for kind in kinds()}
 
 
 def import_model(path: Path) -> Model:
@@ -89,7 +99,8 @@ def rename_model(model: Model, name: str) -> Model:
 
 
 def export_model(model: Model, target: Path) -> None:
-    write_whole(target, model.path.read_bytes())
+    with writing_output(target, "model", [model.path]) as partial:
+        partial.write_bytes(model.path.read_bytes())
 
 
 def choose_model(model: Model) -> None:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ganscope.engines.media.picture import TILE
+from ganscope.engines.media.picture import MAX_TILES, TILE
 
 Architecture = Literal["compact", "resnet34", "densenet121"]
 Input = Literal["spectrum", "pixels", "both"]
@@ -15,6 +15,7 @@ class NetworkDesign(Struct, frozen=True):
     architecture: Architecture = "compact"
     input: Input = "both"
     band: Band = "all"
+    tiles: int = MAX_TILES
 
     @property
     def tile(self) -> int:

@@ -1,86 +1,85 @@
 """Scores a picture's tiles with a spectrum network, and says which peaks it shows."""
 
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
 import msgspec
 import numpy as np
 import torch
 from torch import nn
 
 from ganscope.engines.convolutions import for_inference
-from ganscope.engines.devices import in_batches, load_weights, to_device
-from ganscope.engines.finding import Finding, too_flat, too_small
+from ganscope.engines.devices import load_weights, to_device
+from ganscope.engines.finding import Finding, SpectrumReading, TileLogit, too_flat, too_small
 from ganscope.engines.media.picture import MAX_TILES, TILE, Picture
-from ganscope.engines.media.tiles import cut_tiles
-from ganscope.engines.models.file import Model
-from ganscope.engines.record import LOGIT_DECIMALS, EngineResult, Peak, PeakKind, Spectrum, Tile
+from ganscope.engines.media.tiles import Tiles, cut_tiles
+from ganscope.engines.models.file import Arrays, Model, unprefixed
+from ganscope.engines.record import Regime, RegionKind
 from ganscope.engines.spectrum.design import NetworkDesign
 from ganscope.engines.spectrum.networks import build_network
-from ganscope.engines.spectrum.peaks import measure_peaks, standing_out
+from ganscope.engines.spectrum.peaks import measure_peaks, standing_out, unusual_peaks
 from ganscope.engines.spectrum.transform import TileBatch
 
 # Larger batches fall out of a core's cache and run slower.
 _CPU_BATCH = 6
 
 
-class SpectrumDetector:
-    """Scores in the finding are raw logits; the verdict calibrates them."""
+class SpectrumInputs(NamedTuple):
+    tiles: Tiles
+    regime: Regime
 
-    def __init__(self, network: nn.Module, design: NetworkDesign, device: torch.device) -> None:
-        self._network = for_inference(network, device)
-        self._size = design.tile
-        self._device = device
+
+class SpectrumDetector:
+    def __init__(self, design: NetworkDesign, arrays: Arrays, device: torch.device) -> None:
+        self._design, self._arrays, self._device = design, arrays, device
 
     @classmethod
     def load(cls, model: Model, device: torch.device) -> "SpectrumDetector":
-        design = msgspec.convert(model.card.preprocessing, NetworkDesign)
-        network = build_network(design)
-        load_weights(network, model.arrays("network."))
-        return cls(network, design, device)
+        return cls(msgspec.convert(model.card.preprocessing, NetworkDesign), model.arrays(), device)
 
-    @torch.inference_mode()
-    def examine(self, picture: Picture) -> Finding:
-        if min(picture.image.size) < self._size:
-            return too_small(self._size)
-        corners, pixels = picture.tiles if self._size == TILE else cut_tiles(picture.image, self._size, MAX_TILES)
-        if not corners:
-            return too_flat()
-        power = np.zeros((self._size, self._size // 2 + 1), np.float32)
+    def prepare(self, picture: Picture, region: RegionKind | None) -> SpectrumInputs | Finding:
+        size, count = self._design.tile, self._design.tiles
+        if min(picture.size) < size:
+            return too_small(size)
+        tiles = picture.tiles if (size, count) == (TILE, MAX_TILES) else cut_tiles(picture, size, count)
+        return SpectrumInputs(tiles, picture.quality.regime) if tiles.corners else too_flat()
 
-        def score(tiles: np.ndarray) -> np.ndarray:
-            batch = TileBatch(to_device(tiles, self._device))
-            logits = self._network(batch).sum(dim=1).cpu().numpy()
-            power[:] += batch.power.sum(dim=(0, 1)).cpu().numpy()
-            return logits
+    def score(self, batch: Sequence[SpectrumInputs]) -> list[Finding]:
+        if self._device.type == "cpu":
+            # A file's tiles share no batch with another's, so its score cannot depend on its neighbours.
+            return [self._finding(one, *self._read(one.tiles.pixels, _CPU_BATCH)) for one in batch]
+        pixels = np.concatenate([one.tiles.pixels for one in batch])
+        ends = np.cumsum([len(one.tiles.corners) for one in batch])[:-1]
+        logits, powers = (np.split(values, ends) for values in self._read(pixels, len(pixels)))
+        return list(map(self._finding, batch, logits, powers))
 
-        # A file's tiles never share a batch with another's, so its score cannot depend on its neighbours.
-        logits = in_batches(score, pixels, _CPU_BATCH if self._device.type == "cpu" else MAX_TILES)
-        measured = measure_peaks(power)
-        peaks = standing_out(measured, len(corners))
-        strongest: dict[PeakKind, float] = {peak.kind: peak.prominence_db for peak in reversed(measured)}
-        tiles = [Tile(x, y, logit) for (x, y), logit in zip(corners, logits.tolist(), strict=True)]
-        # The mean, unlike a maximum or a sum, gives a large photo no more chances of a false alarm.
-        # It is rounded as a record rounds it, so that `recall` loses nothing.
-        logit = round(float(logits.mean()), LOGIT_DECIMALS)
-        return Finding(
-            logit,
-            f"{len(tiles)} tile{'s' * (len(tiles) > 1)} of {self._size} px scored.",
-            _describe(peaks, picture),
-            spectrum=Spectrum(logit, peaks, strongest, self._size, tiles),
+    @cached_property
+    def _network(self) -> nn.Module:
+        network = build_network(self._design)
+        load_weights(network, unprefixed("network.", self._arrays))
+        return for_inference(network, self._device)
+
+    def _read(self, pixels: np.ndarray, at_once: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each tile's logit and its residual's power."""
+        logits, powers = [], []
+        for start in range(0, len(pixels), at_once):
+            tiles = TileBatch(to_device(pixels[start : start + at_once], self._device))
+            logits.append(self._network(tiles).sum(dim=1))
+            powers.append(tiles.power.sum(dim=1))
+        return torch.cat(logits).cpu().numpy(), torch.cat(powers).cpu().numpy()
+
+    def _finding(self, inputs: SpectrumInputs, logits: np.ndarray, powers: np.ndarray) -> Finding:
+        corners, size = inputs.tiles.corners, self._design.tile
+        measured = measure_peaks(powers.sum(axis=0))
+        clear = standing_out(measured, len(corners))
+        reading = SpectrumReading(
+            size,
+            tuple(TileLogit(x, y, logit) for (x, y), logit in zip(corners, logits.tolist(), strict=True)),
+            tuple(measured),
+            tuple(clear),
+            tuple(unusual_peaks(clear, self._arrays.get("reference.peak_limits"), inputs.regime)),
         )
-
-
-def recall(result: EngineResult, spectrum: Spectrum, picture: Picture) -> Finding:
-    """The finding behind an earlier result for this picture, without the tiles, which are calibrated already."""
-    return Finding(result.logit, result.summary, _describe(spectrum.peaks, picture))
-
-
-def _describe(peaks: list[Peak], picture: Picture) -> list[str]:
-    places = {"quarter": "at 1/4 and 3/4", "edge": "at its edges"}
-    strongest = next((peak for peak in peaks if peak.kind in places), None)
-    if strongest is None:
-        return ["The spectrum has no clear peak at 1/4, 3/4 or its edges."]
-    found = f"The spectrum peaks {places[strongest.kind]}, {strongest.prominence_db:.0f} dB above its surroundings"
-    if picture.quality.compression != "none":
-        return [f"{found}. The picture was JPEG-compressed, and JPEG's grid may be the cause."]
-    if any(peak.kind == "eighth" for peak in peaks):
-        return [f"{found}. It peaks at the eighths too, so JPEG's grid may be the cause, or a deeper up-sampler."]
-    return [f"{found}, as up-sampling leaves it. Enlarging and some sensors do so too."]
+        counted = "1 tile" if len(corners) == 1 else f"{len(corners)} tiles"
+        # The mean, unlike a maximum or a sum, gives a large photo no more chances of a false alarm.
+        return Finding(f"{counted} of {size} px scored.", {"spectrum": float(logits.mean())}, spectrum=reading)

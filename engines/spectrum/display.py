@@ -1,7 +1,7 @@
 """The centred log spectrum for people to look at. It needs no torch, so the window can compute it."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from PIL import Image
@@ -11,6 +11,7 @@ from ganscope.engines.problems import Problem
 from ganscope.engines.record import Peak, PeakKind
 from ganscope.engines.spectrum.peaks import measure_peaks, peak_kind, standing_out
 from ganscope.engines.spectrum.residual import LUMA_CHROMA, noise_residual
+from ganscope.resources import RESOURCES
 
 CHANNELS = {
     "All channels": np.eye(3),
@@ -21,7 +22,8 @@ CHANNELS = {
     "Blue": [(0, 0, 1)],
 }
 ALL_CHANNELS = next(iter(CHANNELS))
-TICKS = {0.0: "0", 0.25: "1/4", 0.5: "1/2", 0.75: "3/4", 1.0: "1"}
+# Places across the centred spectrum, in cycles a pixel.
+TICKS = {0.0: "−1/2", 0.25: "−1/4", 0.5: "0", 0.75: "1/4", 1.0: "1/2"}
 LEAST_SIDE = 32
 _TILE = 256
 _MOST_TILES = 12
@@ -92,6 +94,13 @@ def mean_power(
         spectrum = np.fft.rfft2((planes - planes.mean(axis=(1, 2), keepdims=True)) * window, norm="ortho")
         total += (spectrum.real**2 + spectrum.imag**2).mean(axis=0)
     return Power(total / len(corners), len(corners), residual)
+
+
+@cache
+def typical_power(channel: str = ALL_CHANNELS, residual: bool = False) -> Power:
+    """Of a real photo that was never compressed or enlarged, to stand beside the evidence's."""
+    with Image.open(RESOURCES / "samples" / "coffee-photo.png") as photo:
+        return mean_power(photo.convert("RGB"), channel, residual)
 
 
 def pooled(powers: list[Power]) -> Power:

@@ -5,8 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from ganscope.engines.record import Peak, PeakKind
+from ganscope.engines.record import REGIMES, Peak, PeakKind, Regime
 
+TELLING_KINDS: tuple[PeakKind, ...] = ("quarter", "edge")
 _NEIGHBOURS = np.array([-5, -4, -3, -2, 2, 3, 4, 5])
 
 
@@ -37,6 +38,14 @@ def measure_peaks(power: np.ndarray) -> list[Peak]:
 def standing_out(peaks: list[Peak], tile_count: int) -> list[Peak]:
     """The peaks that chance would rarely give. Noise in the mean power falls with the root of the tiles averaged."""
     return [peak for peak in peaks if peak.prominence_db >= 3 + 6 / math.sqrt(tile_count)]
+
+
+def unusual_peaks(peaks: list[Peak], limits: np.ndarray | None, regime: Regime) -> list[Peak]:
+    """`limits` has a row a regime and a column for each of `TELLING_KINDS`: what 99 in 100 real pictures stay under."""
+    if limits is None:
+        return []
+    limit = dict(zip(TELLING_KINDS, limits[REGIMES.index(regime)].tolist(), strict=True))
+    return [peak for peak in peaks if peak.prominence_db > limit.get(peak.kind, math.inf)]
 
 
 @cache

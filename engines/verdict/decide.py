@@ -1,114 +1,158 @@
-"""From the engines' findings to a verdict with its reasons."""
+"""The only code that makes a verdict. It is pure, so calibration and evaluation call it too."""
 
-from statistics import fmean
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from ganscope.engines.finding import MIN_SIDE, Finding
-from ganscope.engines.media.picture import Picture
-from ganscope.engines.record import LOGIT_DECIMALS, EngineName, EngineResult, Frame, Provenance, Record, Verdict
-from ganscope.engines.registry import ENGINES
-from ganscope.engines.verdict.fusion import Fusion, Weighed, likelihood_ratio, probability
+from msgspec import structs
 
-_CREDENTIALS = {
-    "tampered": "Its Content Credentials fail validation: the file or the manifest changed after signing.",
-    "remote": "It links to Content Credentials stored elsewhere, which were not fetched.",
-}
+from ganscope.engines.examination import Examination, Part
+from ganscope.engines.media.claims import Provenance
+from ganscope.engines.record import Reason, Record, Verdict
+from ganscope.engines.verdict import reasons
+from ganscope.engines.verdict.calibration import Calibration, Weighed, log_odds, probability
+from ganscope.engines.verdict.details import with_details
+from ganscope.engines.verdict.reasons import Ground
 
-
-def judge(record: Record, picture: Picture, findings: dict[EngineName, Finding], fusion: Fusion) -> Weighed | None:
-    """Fill in all of `record` that follows from pixels, and return the evidence if the picture is fit to judge."""
-    record.width, record.height = picture.image.size
-    record.quality = picture.quality
-    regime = picture.quality.regime
-    reasons = []
-    for engine, finding in findings.items():
-        score = None if finding.logit is None else fusion.score(engine, finding.logit, regime)
-        logit = None if finding.logit is None else round(finding.logit, LOGIT_DECIMALS)
-        record.engines.append(EngineResult(engine, score, finding.summary, logit))
-        lead = (
-            f"The {engine.removesuffix('s')} engine did not judge. {finding.summary}"
-            if score is None
-            else _describe(engine, score)
-        )
-        reasons += [lead, *finding.notes]
-        if finding.spectrum and score is not None:
-            record.spectrum = finding.spectrum
-            record.spectrum.score = score
-            for tile in finding.spectrum.tiles:
-                tile.score = round(fusion.score(engine, tile.score, regime), 3)
-        for face in finding.faces:
-            face.score = None if face.score is None else fusion.score(engine, face.score, regime)
-            record.faces.append(face)
-    logits = {engine: finding.logit for engine, finding in findings.items() if finding.logit is not None}
-    weighed = fusion.weigh(logits, regime) if logits else None
-    record.reasons = reasons
-    if picture.quality.compression != "none":
-        record.reasons.append("JPEG compression has erased some fine traces, so the evidence weighs less.")
-    unfit = _unfit(picture)
-    _conclude(record, weighed, unfit)
-    return None if unfit else weighed
+_VERDICTS: dict[Ground, Verdict] = {"strong": "likely_generated", "absent": "no_artifacts_found"}
 
 
-def average_frames(frames: list[tuple[Record, Weighed | None]]) -> Record:
-    """The record of a video's most typical frame, with the mean of all frames' evidence as its score."""
-    timeline = [Frame(frame.shown_seconds or 0, frame.score if weighed else None) for frame, weighed in frames]
-    judged = [(frame, weighed) for frame, weighed in frames if weighed]
-    record = frames[0][0]
-    if judged:
-        log_ratio = fmean(weighed.log_ratio for _, weighed in judged)
-        accuse_from = fmean(weighed.accuse_from for _, weighed in judged)
-        clear_below = fmean(weighed.clear_below for _, weighed in judged)
-        record, typical = min(judged, key=lambda pair: abs(pair[1].log_ratio - log_ratio))
-        del record.reasons[0]
-        _conclude(record, Weighed(log_ratio, accuse_from, clear_below, typical.rates))
-    record.frames = timeline
-    record.reasons.append(
-        f"The score averages {len(judged)} of {len(frames)} evenly spaced frames, and the details are those of the most "
-        "typical one. The error rates were measured on still images, not on video."
+@dataclass(frozen=True)
+class Ruling:
+    """On one part of a file. `weighed` is None where no engine judged it."""
+
+    ground: Ground
+    weighed: Weighed | None
+
+    @property
+    def verdict(self) -> Verdict:
+        return _VERDICTS.get(self.ground, "inconclusive")
+
+    @property
+    def score(self) -> float | None:
+        return probability(self.weighed.log_ratio) if self.weighed else None
+
+    @property
+    def excess(self) -> float:
+        """How far past the threshold for accusing its evidence lies."""
+        if self.weighed is None or self.ground == "unfit":
+            return -math.inf
+        return self.weighed.log_ratio - self.weighed.accuse_from
+
+
+def rule_on(examination: Examination, calibration: Calibration, parts: int = 1) -> Ruling:
+    """As one of a file's `parts`. Each needs that many times the odds, so more parts bring no more false alarms."""
+    if not (logits := examination.logits):
+        return Ruling("unfit" if examination.unfit else "unjudged", None)
+    weighed = calibration.weigh(logits, examination.regimes)
+    weighed = replace(weighed, accuse_from=weighed.accuse_from + math.log(parts))
+    return Ruling(_ground(examination, weighed), weighed)
+
+
+def worst_of(rulings: Sequence[Ruling]) -> int:
+    return max(range(len(rulings)), key=lambda index: rulings[index].excess)
+
+
+def decide(
+    parts: Sequence[Part], provenance: Provenance, calibration: Calibration, not_examined: Sequence[Reason] = ()
+) -> Record:
+    """A record without its path, size and models. It follows the worst part, whose details it holds."""
+    rulings = [rule_on(part.examination, calibration, len(parts)) for part in parts]
+    worst = worst_of(rulings)
+    part, ruling = parts[worst], rulings[worst]
+    record = with_details(Record(path="", provenance=provenance), part, parts, calibration)
+    regions = [
+        structs.replace(one.region, score=its.score, verdict=its.verdict)
+        for one, its in zip(parts, rulings, strict=True)
+        if one.region
+    ]
+    record = structs.replace(_with_weight(record, ruling, calibration), regions=regions)
+    ground = ruling.ground
+    if ground == "absent" and (not_examined or any(other.ground != "absent" for other in rulings)):
+        ground = "partly_examined"
+    evidence = [*reasons.from_findings(part.examination, calibration), *reasons.from_parts(parts, ruling.verdict)]
+    headline = reasons.headline(ground, part.name, record.likely_kind, part.examination.unfit)
+    return _concluded(record, ground, headline, [*evidence, *not_examined])
+
+
+def decide_items(own: Record, items: Sequence[Record], not_examined: Sequence[Reason] = ()) -> Record:
+    """A file follows the worst of the items in it, each of which needs as many times the odds as there are items."""
+    judged = [item for item in items if item.verdict]
+    scored = [item for item in judged if item.score is not None and item.threshold is not None]
+    raised = {item.path: log_odds(item.threshold or 1) + math.log(len(scored)) for item in scored}
+
+    def suspicion(item: Record) -> tuple[bool, float]:
+        excess = log_odds(item.score or 0) - raised[item.path] if item.path in raised else -math.inf
+        return item.verdict == "likely_generated", excess
+
+    if not judged:
+        return _concluded(own, "unjudged", reasons.headline("unjudged"), [*not_examined])
+    worst = max(judged, key=suspicion)
+    accused, excess = suspicion(worst)
+    ground: Ground = "weak"
+    if accused:
+        ground = "strong" if excess >= 0 else "one_of_many"
+    elif all(item.verdict == "no_artifacts_found" for item in judged):
+        unread = any(item.status == "error" and not item.skipped for item in items)
+        ground = "partly_examined" if unread or not_examined else "absent"
+
+    def name(item: Record) -> str:
+        return item.path.removeprefix(f"{own.path}!/")
+
+    record = structs.replace(
+        own,
+        score=worst.score,
+        threshold=probability(raised[worst.path]) if worst.path in raised else None,
+        clear_below=worst.clear_below,
+        likely_kind=worst.likely_kind if ground == "strong" else None,
+        provenance=_with_declarations_of(own.provenance, {name(item): item.provenance for item in judged}),
     )
-    return record
+    headline = reasons.headline(ground, name(worst), record.likely_kind)
+    return _concluded(record, ground, headline, [*reasons.from_items(judged), *not_examined])
 
 
-def _conclude(record: Record, weighed: Weighed | None, unfit: str | None = None) -> None:
-    if weighed:
-        record.score, record.likelihood_ratio = probability(weighed.log_ratio), likelihood_ratio(weighed.log_ratio)
-        record.threshold, record.clear_below = probability(weighed.accuse_from), probability(weighed.clear_below)
-        record.error_rates = weighed.rates
-    record.verdict, headline = _decide(record, weighed, unfit)
-    record.reasons.insert(0, headline)
-
-
-def apply_provenance(record: Record, provenance: Provenance) -> None:
-    record.provenance = provenance
-    if provenance.c2pa and provenance.c2pa.state in _CREDENTIALS:
-        record.reasons.append(_CREDENTIALS[provenance.c2pa.state])
-    if provenance.declares_ai:
-        if record.verdict != "likely_generated":
-            record.reasons[0] = "The pixels alone do not support this verdict."
-        record.verdict = "likely_generated"
-        record.reasons[:0] = ["The file declares an AI origin.", *provenance.declarations]
-
-
-def _decide(record: Record, weighed: Weighed | None, unfit: str | None) -> tuple[Verdict, str]:
-    if unfit or weighed is None:
-        return "inconclusive", unfit or "No engine could judge this picture."
+def _ground(examination: Examination, weighed: Weighed) -> Ground:
+    if examination.unfit:
+        return "unfit"
     if weighed.log_ratio >= weighed.accuse_from:
-        return "likely_generated", "The evidence is stronger than in almost any real photo measured."
+        return "strong"
+    if weighed.clear_below is None:
+        return "cannot_clear"
     if weighed.log_ratio >= weighed.clear_below:
-        return "inconclusive", "The evidence is too weak to call either way."
-    if record.quality and record.quality.compression == "heavy":
-        return "inconclusive", "Nothing was found, but the picture is too compressed for artifacts to have shown."
-    if all(result.score is None for result in record.engines if result.engine != "landmarks"):
-        return "inconclusive", "The face's geometry is ordinary, but no engine looked for artifacts."
-    return "no_artifacts_found", "The evidence is weaker than in most generated pictures measured."
+        return "weak"
+    return "too_compressed" if examination.quality.compression == "heavy" else "absent"
 
 
-def _unfit(picture: Picture) -> str | None:
-    if min(picture.image.size) < MIN_SIDE:
-        return "The picture is too small to judge."
-    return None if picture.tiles.corners else "The picture is too flat to judge."
+def _with_weight(record: Record, ruling: Ruling, calibration: Calibration) -> Record:
+    if not (weighed := ruling.weighed):
+        return record
+    bounded = min(max(weighed.log_ratio, weighed.bounds[0]), weighed.bounds[1]) if weighed.bounds else None
+    return structs.replace(
+        record,
+        score=ruling.score,
+        threshold=probability(weighed.accuse_from),
+        clear_below=0.0 if weighed.clear_below is None else probability(weighed.clear_below),
+        likelihood_ratio=None if bounded is None else float(f"{math.exp(bounded):.3g}"),
+        likelihood_bounded=bounded not in (None, weighed.log_ratio),
+        likely_kind=weighed.likeliest_kind if ruling.ground == "strong" else None,
+        error_rates=calibration.rates(record.quality.regime) if record.quality else None,
+    )
 
 
-def _describe(engine: EngineName, score: float) -> str:
-    leanings = ((0.95, "is typical of generated images"), (0.7, "leans towards generated"), (0.3, "is ambiguous"))
-    leaning = next((words for least, words in leanings if score >= least), "shows no sign of generation")
-    return f"{ENGINES[engine].subject} {leaning}."
+def _with_declarations_of(own: Provenance, items: dict[str, Provenance]) -> Provenance:
+    declaring = [name for name, provenance in items.items() if provenance.declares_ai]
+    if not declaring:
+        return own
+    return structs.replace(own, declares_ai=True, declarations=[*own.declarations, reasons.items_declare(declaring)])
+
+
+def _concluded(record: Record, ground: Ground, headline: str, evidence: list[Reason]) -> Record:
+    """What the file says of itself can accuse it or keep it from being cleared, and never moves its score."""
+    provenance, verdict = record.provenance, _VERDICTS.get(ground, "inconclusive")
+    if provenance.declares_ai:
+        verdict, headline = "likely_generated", reasons.declared_headline(provenance, ground)
+    elif ground == "absent" and reasons.casts_doubt(provenance):
+        verdict, headline = "inconclusive", reasons.headline("doubted")
+    evidence = [*reasons.from_provenance(provenance), *evidence]
+    sentences = [headline, *(reason.text for reason in evidence)]
+    return structs.replace(record, verdict=verdict, headline=headline, evidence=evidence, reasons=sentences)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 import torch
+from ganscope.engines.verdict.fusion import Fusion
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
@@ -18,7 +19,6 @@ from ganscope.engines.problems import Problem
 from ganscope.engines.record import REGIMES
 from ganscope.engines.registry import ENGINES
 from ganscope.engines.settings import Settings
-from ganscope.engines.verdict.fusion import Fusion
 from ganscope.trainers.data.artwork import random_artwork
 from ganscope.trainers.evaluation.trials import CHANGES
 from tests.pictures import PHOTOS, encoded, noise, photo, portrait

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
+from ganscope.trainers.calibration.held_back import HeldBack
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
-from ganscope.trainers.calibration.held_back import HeldBack
 from ganscope.trainers.calibration.rules import calibrate
 from ganscope.trainers.evaluation import metrics
 

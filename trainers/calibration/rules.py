@@ -1,97 +1,150 @@
 """From logits on held-back images to likelihood ratios and thresholds."""
 
 import math
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
-from ganscope.engines.models.file import Rule
-from ganscope.engines.record import REGIMES, EngineName, ErrorRates, Regime
-from ganscope.trainers.calibration.held_back import HeldBack
+from ganscope.engines.finding import engine_of
+from ganscope.engines.models.card import GENERATED, SIMULATED, TODAY, Rule, Term
+from ganscope.engines.models.held_back import KINDS, HeldBack
+from ganscope.engines.problems import Problem
+from ganscope.engines.record import REGIMES, Regime
+from ganscope.engines.registry import ENGINES
+from ganscope.engines.verdict.calibration import log_ratio_of
+from ganscope.trainers.calibration.bounds import supported_bounds
+from ganscope.trainers.data.weights import source_weights
 
 
-class _Caution(NamedTuple):
+class Caution(NamedTuple):
+    """The largest share of real rows that may be accused, and the least odds that accuse."""
+
     false_alarms: float
     least_odds: float
 
 
-# Far under the promised 1%, which leaves room for sources unlike any that was held back.
-_USUAL = _Caution(false_alarms=0.003, least_odds=9)
-# One folder is too small for a finer share, and odds against simulated fakes, many of them too faint to find,
-# understate the odds against real ones.
-_SIMULATED = _Caution(false_alarms=0.005, least_odds=1)
-_FALSE_ALARMS_IN_A_GROUP = 0.025
-_CLEARED_FAKES, _MOST_ODDS_TO_CLEAR = 0.025, 1 / 4
-_LEAST_ROWS = 40
+# Half of the promised 1%, which leaves room for sources unlike any that was held back.
+_USUAL = Caution(false_alarms=0.005, least_odds=9)
+# Odds against simulated fakes, many of them too faint to find, understate the odds against real ones.
+_SIMULATED = Caution(false_alarms=0.005, least_odds=1)
+_FALSE_ALARMS_IN_A_REGIME, _FALSE_ALARMS_IN_A_FAMILY, _FALSE_ALARMS_IN_A_SOURCE = 0.007, 0.012, 0.03
+_CLEARED_OF_A_KIND, _CLEARED_OF_A_GENERATOR, _MOST_ODDS_TO_CLEAR = 0.025, 0.08, 1 / 4
+_LEAST_ROWS = 80
+# A regime's rule leans on the other regimes' rows this much, so one with few rows of its own is still sound.
+_OTHER_REGIMES = 0.03
 _RIDGE = 1e-3
+_FACE = REGIMES.index("face")
 
 
-def calibrate(logits: dict[EngineName, np.ndarray], rows: HeldBack, simulated: bool = False) -> list[Rule]:
-    """One rule a regime. Both classes weigh the same in each, so the regime itself is never evidence."""
-    caution = _SIMULATED if simulated else _USUAL
-    rules = []
-    for number, regime in enumerate(REGIMES):
-        chosen = _if_enough(rows.regime == number, rows.fake)
-        rules.append(
-            _fit_rule(regime, {name: values[chosen] for name, values in logits.items()}, rows.rows(chosen), caution)
+def calibrate(rows: HeldBack, signals: Collection[str] = (), caution: Caution | None = None) -> list[Rule]:
+    """One rule a regime for these signals, or for all. Both classes weigh the same in each, so a regime is no evidence."""
+    signals = sorted(signals or rows.logits)
+    rows = rows.rows(rows.judged_by(signals))
+    if not signals or rows.fake.all() or not rows.fake.any():
+        raise Problem("Too few images are usable: some real and some generated ones must be left to hold back.")
+    kinds = [KINDS[number] for number in np.unique(rows.kind[rows.fake])]
+    has_faces = min(np.count_nonzero(rows.fake[rows.regime == _FACE] == label) for label in (0, 1)) >= _LEAST_ROWS
+    rules = {
+        regime: _uncalibrated(regime, {kind: _fit_term(rows, signals, kind, regime) for kind in kinds})
+        for regime in REGIMES
+        if has_faces or regime != "face"
+    }
+    ratios = np.zeros(len(rows.key))
+    for regime, rule in rules.items():
+        chosen = rows.regime == REGIMES.index(regime)
+        ratios[chosen] = log_ratio_of(rule, rows.rows(chosen).logits)
+    caution = caution or (_SIMULATED if kinds == [SIMULATED] else _USUAL)
+    # Finding nothing means something only if today's generators, or the user's own, were there to be found.
+    may_clear = bool({TODAY, GENERATED} & set(kinds)) and any(ENGINES[engine_of(one)].reads_traces for one in signals)
+    finished = []
+    for regime, rule in rules.items():
+        own = rows.regime == REGIMES.index(regime)
+        alike = own if regime == "face" else rows.regime != _FACE
+        once = one_row_a_picture(
+            rows, own if min(own[rows.fake].sum(), own[~rows.fake].sum()) >= _LEAST_ROWS else alike
         )
-    return rules
+        finished.append(
+            replace(
+                rule,
+                accuse_from=_accusing_threshold(ratios, rows, alike, own, caution),
+                clear_below=_clearing_threshold(ratios, rows, alike, own),
+                may_clear=may_clear,
+                bounds=supported_bounds(ratios[once & ~rows.fake], ratios[once & rows.fake]),
+            )
+        )
+    return finished
 
 
-def _fit_rule(regime: Regime, logits: dict[EngineName, np.ndarray], rows: HeldBack, caution: _Caution) -> Rule:
-    evidence = np.column_stack(list(logits.values())).astype(float)
-    unseen = _if_enough(rows.unseen_source, rows.fake)
-    weights, bias = _logistic(evidence[unseen], rows.fake[unseen])
-    ratios = evidence @ weights + bias
-    real, fake = ratios[~rows.fake], ratios[rows.fake]
-    accuse_from = _accusing_threshold(real, rows.rows(~rows.fake), caution)
-    clear_below = min(math.log(_MOST_ODDS_TO_CLEAR), float(np.quantile(fake, _CLEARED_FAKES, method="lower")))
-    rates = count_errors(
-        real, fake, accuse_from, clear_below, "held-back training images, on which the threshold was also set"
-    )
-    return Rule(regime, dict(zip(logits, weights.tolist(), strict=True)), bias, accuse_from, clear_below, rates)
+def one_row_a_picture(rows: HeldBack, among: np.ndarray) -> np.ndarray:
+    """Variants of a picture are not independent, so a count takes one of them, chosen evenly."""
+    shuffled = np.random.default_rng(0).permutation(np.flatnonzero(among))
+    chosen = np.zeros(len(among), bool)
+    chosen[shuffled[np.unique(rows.key[shuffled], return_index=True)[1]]] = True
+    return chosen
 
 
-def count_errors(
-    real: np.ndarray, fake: np.ndarray, accuse_from: float, clear_below: float, measured_on: str
-) -> ErrorRates:
-    return ErrorRates(
-        measured_on,
-        real=len(real),
-        false_alarms=int((real >= accuse_from).sum()),
-        generated=len(fake),
-        detected=int((fake >= accuse_from).sum()),
-        cleared=int((fake < clear_below).sum()),
-    )
+def _uncalibrated(regime: Regime, terms: dict[str, Term]) -> Rule:
+    return Rule(regime=regime, terms=terms, accuse_from=math.inf, clear_below=-math.inf, may_clear=False, bounds=(0, 0))
 
 
-def _accusing_threshold(ratios: np.ndarray, real: HeldBack, caution: _Caution) -> float:
-    """High enough for all real images together, and for each source and each edit on its own."""
-    groups = [ratios[column == value] for column in (real.source, real.variant) for value in np.unique(column)]
-    bounds = [np.quantile(group, 1 - _FALSE_ALARMS_IN_A_GROUP) for group in groups if len(group) >= 2 * _LEAST_ROWS]
-    overall = np.quantile(ratios, 1 - caution.false_alarms, method="higher")
-    return float(max(math.log(caution.least_odds), overall, *bounds)) + 1e-3
+def _fit_term(rows: HeldBack, signals: list[str], kind: str, regime: Regime) -> Term:
+    rows = rows.rows(np.isin(rows.kind, (0, KINDS.index(kind))))
+    weights = source_weights(rows.source, rows.fake, rows.key)
+    for members in (rows.fake, ~rows.fake):
+        # An engine does better on the sources that it knows, so the others get half of the say.
+        unseen = members & rows.unseen_source
+        if unseen.sum() >= _LEAST_ROWS:
+            weights[unseen] *= max(1, weights[members & ~unseen].sum() / weights[unseen].sum())
+        weights[members & (rows.regime != REGIMES.index(regime))] *= _OTHER_REGIMES
+        weights[members] /= 2 * weights[members].sum()
+    slopes, bias = logistic(np.column_stack([rows.logits[signal] for signal in signals]), rows.fake, weights)
+    return Term(dict(zip(signals, slopes.tolist(), strict=True)), bias)
 
 
-def _logistic(evidence: np.ndarray, fake: np.ndarray) -> tuple[np.ndarray, float]:
-    """Logistic regression at even prior odds. No weight may be negative: an engine's alarm never clears a picture."""
-    scale = evidence.std(axis=0) + 1e-6
+def logistic(evidence: np.ndarray, fake: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float]:
+    """Weighted logistic regression. No slope may be negative: an engine's alarm never clears a picture."""
+    scale = evidence.std(axis=0, dtype=float) + 1e-6
     columns = np.column_stack([evidence / scale, np.ones(len(fake))])
     sign = np.where(fake, 1.0, -1.0)
-    share = np.where(fake, 0.5 / fake.sum(), 0.5 / (~fake).sum())
     penalty = np.append(np.full(len(scale), _RIDGE), 0)
 
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         margin = sign * (columns @ parameters)
-        gradient = -columns.T @ (share * sign * expit(-margin)) + penalty * parameters
-        return -share @ log_expit(margin) + penalty @ parameters**2 / 2, gradient
+        gradient = -columns.T @ (weights * sign * expit(-margin)) + penalty * parameters
+        return -weights @ log_expit(margin) + penalty @ parameters**2 / 2, gradient
 
     fitted = minimize(loss, np.zeros(columns.shape[1]), jac=True, bounds=[(0, None)] * len(scale) + [(None, None)]).x
     return fitted[:-1] / scale, float(fitted[-1])
 
 
-def _if_enough(chosen: np.ndarray, fake: np.ndarray) -> np.ndarray:
-    """`chosen` where it holds enough of both classes to fit to, and otherwise every row."""
-    return chosen if min((chosen & fake).sum(), (chosen & ~fake).sum()) >= _LEAST_ROWS else np.ones_like(chosen)
+def _accusing_threshold(
+    ratios: np.ndarray, rows: HeldBack, alike: np.ndarray, own: np.ndarray, caution: Caution
+) -> float:
+    """High enough for all real pictures together, and for this regime, each family and each source alone."""
+    real = alike & ~rows.fake
+    limits = [(own & real, _FALSE_ALARMS_IN_A_REGIME)]
+    limits += [(family, _FALSE_ALARMS_IN_A_FAMILY) for family in _groups(rows.family, real)]
+    limits += [(source, _FALSE_ALARMS_IN_A_SOURCE) for source in _groups(rows.source, real)]
+    # A share says little of a group too small to hold a few such rows.
+    bounds = [np.quantile(ratios[group], 1 - share) for group, share in limits if group.sum() * share >= 3]
+    weights = source_weights(rows.source[real], rows.fake[real], rows.key[real])
+    overall = np.quantile(ratios[real], 1 - caution.false_alarms, method="inverted_cdf", weights=weights)
+    return float(max(math.log(caution.least_odds), overall, *bounds)) + 1e-3
+
+
+def _clearing_threshold(ratios: np.ndarray, rows: HeldBack, alike: np.ndarray, own: np.ndarray) -> float:
+    """Low enough for each kind of generator, in all regimes and in this one, and for each generator alone."""
+    fake = alike & rows.fake
+    bounds = [np.quantile(ratios[kind], _CLEARED_OF_A_KIND, method="lower") for kind in _groups(rows.kind, fake)]
+    limits = [(kind, _CLEARED_OF_A_KIND) for kind in _groups(rows.kind, fake & own)]
+    limits += [(generator, _CLEARED_OF_A_GENERATOR) for generator in _groups(rows.generator, fake)]
+    bounds += [np.quantile(ratios[group], share) for group, share in limits if group.sum() >= 2 * _LEAST_ROWS]
+    return float(min(math.log(_MOST_ODDS_TO_CLEAR), *bounds))
+
+
+def _groups(column: np.ndarray, among: np.ndarray) -> Iterator[np.ndarray]:
+    return (among & (column == value) for value in np.unique(column[among]))

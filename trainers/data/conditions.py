@@ -32,11 +32,22 @@ def randomly_compressed(image: Image.Image, random: np.random.Generator) -> Imag
     return resaved(image, quality=int(quality), subsampling=int(random.choice([0, 1, 2], p=[0.15, 0.05, 0.8])))
 
 
-CORPUS_CONDITIONS = ("original", "jpeg75", "shared")
+def greyscale(image: Image.Image) -> Image.Image:
+    return image.convert("L").convert("RGB")
+
+
+_REHANDLINGS: tuple[Callable[[Image.Image], Image.Image], ...] = (
+    lambda image: resized(resaved(image, quality=70), 0.85),
+    greyscale,
+    lambda image: image.transpose(Image.Transpose.ROTATE_90),
+    lambda image: resaved(image, "WEBP", quality=50),
+)
+CORPUS_CONDITIONS = ("original", "jpeg75", "shared", "rehandled")
 CONDITION_MEANINGS = {
     "original": "each file as it is stored",
     "jpeg75": "saved again as a JPEG of quality 75",
     "shared": "shrunk to a shorter side of 256 px and saved as a JPEG of quality 85, as a website would",
+    "rehandled": "one of: JPEG 70 and a resize to 85%, greyscale, a quarter turn, or WebP 50",
     "paper-jpeg": "saved as a JPEG of quality 100, 90, 70 or 50",
     "paper-resize": "shrunk by up to a half",
 }
@@ -44,6 +55,7 @@ CONDITIONS: dict[str, Change] = {
     "original": lambda image, _: image,
     "jpeg75": lambda image, _: resaved(image, quality=75),
     "shared": lambda image, _: resaved(shrunk(image), quality=85),
+    "rehandled": lambda image, random: _REHANDLINGS[random.integers(len(_REHANDLINGS))](image),
     "paper-jpeg": lambda image, random: resaved(image, quality=int(random.choice([100, 90, 70, 50]))),
     # The paper resizes 256 px images to one of these sizes; other images keep the same ratios.
     "paper-resize": lambda image, random: resized(image, random.choice([256, 200, 150, 128]) / 256),

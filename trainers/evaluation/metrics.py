@@ -1,30 +1,20 @@
 """How well scores and verdicts tell generated images from real ones."""
 
 import numpy as np
-from msgspec import Struct
-from scipy.stats import binomtest, rankdata
+from scipy.stats import rankdata
 from sklearn.metrics import average_precision_score, roc_curve
 
+from ganscope.engines.intervals import wilson_interval
+from ganscope.trainers.evaluation.results import Estimate
+
 _CALIBRATION_BINS = 10
-
-
-class Estimate(Struct):
-    """A figure with its 95% confidence interval."""
-
-    value: float
-    low: float
-    high: float
-
-    def __format__(self, spec: str) -> str:
-        return f"{self.value:{spec}} ({self.low:{spec}}–{self.high:{spec}})"
 
 
 def share(flags: np.ndarray) -> Estimate | None:
     """With Wilson's interval."""
     if not len(flags):
         return None
-    interval = binomtest(int(flags.sum()), len(flags)).proportion_ci(method="wilson")
-    return Estimate(float(flags.mean()), float(interval.low), float(interval.high))
+    return Estimate(float(flags.mean()), *wilson_interval(int(flags.sum()), len(flags)))
 
 
 def auroc(real: np.ndarray, fake: np.ndarray) -> Estimate | None:
@@ -34,10 +24,12 @@ def auroc(real: np.ndarray, fake: np.ndarray) -> Estimate | None:
     ranks = rankdata(np.concatenate([real, fake]))
     above = 1 - (ranks[: len(real)] - rankdata(real)) / len(fake)
     below = (ranks[len(real) :] - rankdata(fake)) / len(real)
-    area, margin = (
-        float(below.mean()),
-        1.96 * float(np.sqrt(above.var(ddof=1) / len(real) + below.var(ddof=1) / len(fake))),
-    )
+    area, variance = float(below.mean()), float(above.var(ddof=1) / len(real) + below.var(ddof=1) / len(fake))
+    if area in (0, 1):
+        # DeLong's variance is zero here. As many pairs as the smaller class has pictures are independent.
+        pairs = min(len(real), len(fake))
+        return Estimate(area, *wilson_interval(round(area * pairs), pairs))
+    margin = 1.96 * variance**0.5
     return Estimate(area, max(0.0, area - margin), min(1.0, area + margin))
 
 

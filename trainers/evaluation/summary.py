@@ -5,68 +5,54 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 import numpy as np
-from msgspec import Struct
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from ganscope.engines.files import printable
 from ganscope.engines.jobs.progress import Work
 from ganscope.engines.problems import Problem
-from ganscope.engines.record import ModelUsed
 from ganscope.engines.registry import ENGINES
 from ganscope.engines.settings import Settings
+from ganscope.engines.verdict.calibration import Calibration
+from ganscope.trainers.calibration.bounds import cllr
+from ganscope.trainers.calibration.measuring import by_pixels
 from ganscope.trainers.data.dataset import list_data
 from ganscope.trainers.evaluation import metrics
-from ganscope.trainers.evaluation.metrics import Estimate
-from ganscope.trainers.evaluation.trials import StoredFile, Trial, Trials, run_trials
-
-
-class Line(Struct):
-    """Some images of one class. `auroc` sets generated ones against all real ones."""
-
-    name: str
-    fake: bool
-    images: int
-    likely_generated: Estimate | None
-    no_artifacts_found: Estimate | None
-    auroc: Estimate | None
-
-
-class ConditionResult(Struct):
-    condition: str
-    auroc: Estimate | None
-    average_precision: float
-    balanced_accuracy: float
-    detections_at_1_percent: Estimate | None
-    calibration_error: float
-    engine_auroc: dict[str, Estimate | None]
-    groups: list[Line]
-    sources: list[Line]
-    roc: tuple[list[float], list[float]]
-
-
-class Evaluation(Struct):
-    data: str
-    models: list[ModelUsed]
-    conditions: list[ConditionResult]
-    format_and_size_auroc: Estimate | None
-    unreadable: dict[str, str]
-    trials: list[Trial]
+from ganscope.trainers.evaluation.results import ConditionResult, Estimate, Evaluation, Line, Trial
+from ganscope.trainers.evaluation.trials import Attempt, run_trials
 
 
 def evaluate(
     data: Path, conditions: Sequence[str], settings: Settings, jobs: int, groups: dict[str, list[str]] | None = None
 ) -> Work[Evaluation]:
     """`groups` names sets of fake sources, each by a list of patterns."""
-    gathered: Trials = yield from run_trials(list_data(data), conditions, settings, jobs)
-    if len({file.fake for file in gathered.files}) < 2:
+    attempts, unreadable = yield from run_trials(list_data(data), conditions, settings, jobs)
+    if len({attempt.sample.fake for attempt in attempts}) < 2:
         raise Problem("Evaluation needs readable images in both real/ and fake/.")
+    trials = [decided_trial(attempt, settings.calibration) for attempt in attempts]
     results = [
-        summarise(condition, [trial for trial in gathered.trials if trial.condition == condition], groups or {})
+        summarise(condition, [trial for trial in trials if trial.condition == condition], groups or {})
         for condition in conditions
     ]
-    return Evaluation(
-        printable(data), settings.used, results, _storage_auroc(gathered.files), gathered.unreadable, gathered.trials
+    storage = _storage_auroc([attempt for attempt in attempts if attempt.condition == conditions[0]])
+    return Evaluation(printable(data), settings.used, results, storage, unreadable, trials)
+
+
+def decided_trial(attempt: Attempt, calibration: Calibration) -> Trial:
+    sample, record = attempt.sample, by_pixels(attempt.parts, calibration)
+    return Trial(
+        sample.name,
+        sample.source,
+        sample.fake,
+        attempt.condition,
+        record.verdict,
+        record.score,
+        {result.engine: result.score for result in record.engines if result.score is not None},
+        {result.engine: result.logit for result in record.engines if result.logit is not None},
+        record.quality.regime if record.quality else None,
+        record.likelihood_ratio,
+        sample.family,
+        sample.generator,
     )
 
 
@@ -98,6 +84,7 @@ def summarise(condition: str, trials: list[Trial], groups: dict[str, list[str]])
         float(1 - accused[0] + accused[1]) / 2,
         metrics.detections_at(real, fake),
         metrics.calibration_error(real, fake),
+        cllr(*(np.log([trial.likelihood_ratio or 1 for trial in some]) for some in (reals, fakes))),
         {
             engine: metrics.auroc(
                 *(np.array([t.scores[engine] for t in some if engine in t.scores]) for some in (reals, fakes))
@@ -108,6 +95,10 @@ def summarise(condition: str, trials: list[Trial], groups: dict[str, list[str]])
             line("all real", False, reals),
             line("all generated", True, fakes),
             *(line(name, True, some) for name, some in grouped.items()),
+            *(
+                line(family, label, [trial for trial in trials if (trial.fake, trial.family) == (label, family)])
+                for label, family in sorted({(trial.fake, trial.family) for trial in trials if trial.family})
+            ),
         ],
         [
             line(source, label, [trial for trial in trials if (trial.fake, trial.source) == (label, source)])
@@ -122,9 +113,9 @@ def _scores(trials: list[Trial]) -> np.ndarray:
     return np.array([0.5 if trial.score is None else trial.score for trial in trials])
 
 
-def _storage_auroc(files: list[StoredFile]) -> Estimate | None:
+def _storage_auroc(attempts: list[Attempt]) -> Estimate | None:
     """What a classifier scores that sees only format, dimensions and bytes a pixel, by 5-fold cross-validation."""
-    fake = np.array([file.fake for file in files])
+    fake, files = np.array([attempt.sample.fake for attempt in attempts]), [attempt.stored for attempt in attempts]
     if min(fake.sum(), (~fake).sum()) < 5:
         return None
     formats = np.unique([file.format for file in files], return_inverse=True)[1]

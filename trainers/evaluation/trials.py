@@ -1,67 +1,72 @@
 """Running the product over labelled images, under named conditions."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
-from msgspec import Struct
+import msgspec
 
+from ganscope.engines.examination import Part
+from ganscope.engines.files import write_whole
 from ganscope.engines.jobs.parallel import map_in_processes
 from ganscope.engines.jobs.progress import Work
 from ganscope.engines.media.decode import decode_image
 from ganscope.engines.media.evidence import open_evidence, read_image_bytes
 from ganscope.engines.media.picture import Picture
 from ganscope.engines.problems import Problem
-from ganscope.engines.record import EngineName, Regime, Verdict
 from ganscope.engines.settings import Settings
 from ganscope.trainers.data.conditions import CONDITIONS
-from ganscope.trainers.data.dataset import Sample
+from ganscope.trainers.data.dataset import Sample, fingerprint
 from ganscope.trainers.data.edits import EDITS
 
 CHANGES = CONDITIONS | EDITS
 
 
-class Trial(Struct):
-    """One image under one condition."""
-
-    name: str
-    source: str
-    fake: bool
-    condition: str
-    verdict: Verdict | None
-    score: float | None
-    scores: dict[EngineName, float]
-    logits: dict[EngineName, float]
-    regime: Regime | None
-
-
-class StoredFile(Struct):
+class StoredFile(NamedTuple):
     """How an image is stored: what a detector must not be reading."""
 
-    fake: bool
     format: str
     width: int
     height: int
     size: int
 
 
-class Trials(Struct):
-    trials: list[Trial] = []
-    files: list[StoredFile] = []
-    unreadable: dict[str, str] = {}
+class Attempt(NamedTuple):
+    """One image under one condition, examined and not yet decided."""
+
+    sample: Sample
+    condition: str
+    parts: list[Part]
+    stored: StoredFile
 
 
-def run_trials(samples: list[Sample], conditions: Sequence[str], settings: Settings, jobs: int) -> Work[Trials]:
-    """From pixels alone: a generator's metadata would flatter the models."""
-    gathered = Trials()
+def run_trials(
+    samples: list[Sample], conditions: Sequence[str], settings: Settings, jobs: int
+) -> Work[tuple[list[Attempt], dict[str, str]]]:
+    """The attempts, and why each other file is unreadable. From pixels alone: metadata would flatter the models."""
     attempt = partial(_try_sample, conditions=conditions, settings=settings)
-    for some in (yield from map_in_processes("Evaluating", attempt, samples, jobs)):
-        gathered.trials += some.trials
-        gathered.files += some.files
-        gathered.unreadable |= some.unreadable
-    return gathered
+    answers = yield from map_in_processes("Evaluating", attempt, samples, jobs, settings)
+    unreadable = {sample.name: cause for sample, cause in zip(samples, answers, strict=True) if isinstance(cause, str)}
+    return [one for some in answers if not isinstance(some, str) for one in some], unreadable
 
 
-def _try_sample(sample: Sample, conditions: Sequence[str], settings: Settings) -> Trials:
+def cached_trials(
+    folder: Path, samples: list[Sample], conditions: Sequence[str], settings: Settings, jobs: int
+) -> Work[list[Attempt]]:
+    """What the engines find does not depend on the fusion, so it is kept in `folder` for any other."""
+    engines = [settings.by_kind[engine].sha256 for engine in settings.engines]
+    path = folder / f"trials-{fingerprint(samples, engines, list(conditions))}.msgpack"
+    if not path.exists():
+        attempts, _ = yield from run_trials(samples, conditions, settings, jobs)
+        write_whole(path, msgspec.msgpack.encode([(one.sample.name, *one[1:]) for one in attempts]))
+    named = {sample.name: sample for sample in samples}
+    stored = msgspec.msgpack.decode(path.read_bytes(), type=list[tuple[str, str, list[Part], StoredFile]])
+    return [Attempt(named[name], condition, parts, file) for name, condition, parts, file in stored]
+
+
+def _try_sample(sample: Sample, conditions: Sequence[str], settings: Settings) -> list[Attempt] | str:
     from ganscope.engines.analysis import worker_analyser  # Only workers import torch.
 
     try:
@@ -69,18 +74,17 @@ def _try_sample(sample: Sample, conditions: Sequence[str], settings: Settings) -
             data = read_image_bytes(file)
         decoded = decode_image(data)
     except Problem as problem:
-        return Trials(unreadable={sample.name: str(problem)})
-    image, trials = decoded.picture.image, []
+        return str(problem)
+    image = decoded.picture.image
+    stored = StoredFile(decoded.format, *image.size, len(data))
+    attempts = []
     for condition in conditions:
-        record = worker_analyser(settings).analyse_picture(
-            sample.name, Picture(CHANGES[condition](image, sample.random(0)))
-        )
-        scores = {result.engine: result.score for result in record.engines if result.score is not None}
-        logits = {result.engine: result.logit for result in record.engines if result.logit is not None}
-        regime = record.quality.regime if record.quality else None
-        trials.append(
-            Trial(
-                sample.name, sample.source, sample.fake, condition, record.verdict, record.score, scores, logits, regime
-            )
-        )
-    return Trials(trials, [StoredFile(sample.fake, decoded.format, *image.size, len(data))])
+        parts = worker_analyser(settings).parts_of(Picture(CHANGES[condition](image, sample.random(0))))
+        attempts.append(Attempt(sample, condition, list(map(_without_tiles, parts)), stored))
+    return attempts
+
+
+def _without_tiles(part: Part) -> Part:
+    """They decide nothing, and would be most of a trial's size."""
+    findings = {engine: replace(finding, spectrum=None) for engine, finding in part.examination.findings.items()}
+    return replace(part, examination=replace(part.examination, findings=findings))

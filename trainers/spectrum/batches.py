@@ -8,24 +8,10 @@ from ganscope.engines.problems import Problem
 from ganscope.trainers.data.conditions import randomly_compressed
 from ganscope.trainers.data.edits import randomly_edited
 from ganscope.trainers.data.patches import PatchBank
+from ganscope.trainers.data.weights import balancing_weights
 from ganscope.trainers.presets import Recipe
 
 _SIMULATED_SHARE = 0.3
-_MOST_REWEIGHTING = 5.0
-
-
-def balancing_weights(fake: np.ndarray, strata: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-    """Weights under which both classes have the same total and, within a bound, the same spread over the strata."""
-    weights = np.ones(len(fake)) if weights is None else weights.astype(float)
-    _, strata = np.unique(strata, return_inverse=True)
-    shares = [np.bincount(strata, weights * (fake == label)) / weights[fake == label].sum() for label in (False, True)]
-    common = np.sqrt(shares[0] * shares[1])
-    for label, share in zip((False, True), shares, strict=True):
-        members = fake == label
-        factor = common / np.maximum(share, 1e-12)
-        weights[members] *= factor.clip(1 / _MOST_REWEIGHTING**2, _MOST_REWEIGHTING)[strata[members]]
-        weights[members] /= 2 * weights[members].sum()
-    return weights
 
 
 class BatchMaker:

@@ -57,7 +57,7 @@ class Classifier:
         # Each branch must also answer alone, or the quicker learner leaves the other idle.
         alone = functional.binary_cross_entropy_with_logits(2 * branches, target.expand_as(branches))
         self.optimizer.zero_grad()
-        (loss + alone * (branches.shape[1] > 1)).backward()
+        (loss + alone if branches.shape[1] > 1 else loss).backward()
         nn.utils.clip_grad_norm_(self.network.parameters(), 5.0)
         self.optimizer.step()
         return loss.item()

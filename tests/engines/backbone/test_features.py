@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import safetensors.torch
 import torch
+from ganscope.engines.backbone.view import backbone_view, small_copy
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -9,7 +10,6 @@ from torch.nn import functional
 
 from ganscope.engines.backbone.features import Backbone
 from ganscope.engines.backbone.layers import Precision
-from ganscope.engines.backbone.view import backbone_view, small_copy
 from ganscope.engines.media.picture import Picture
 from ganscope.engines.models.downloads import BACKBONE, DOWNLOADS
 from tests.pictures import PHOTOS, photo

@@ -1,0 +1,82 @@
+"""An engine's logits on images that it did not train on. A model file keeps them, so engines can be joined later."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import reduce
+
+import numpy as np
+
+from ganscope.engines.models.card import GAN, GENERATED, SIMULATED, TODAY
+from ganscope.engines.models.file import Arrays, Model, prefixed, unprefixed
+
+# The order is stored in model files.
+KINDS = ("real", GENERATED, SIMULATED, GAN, TODAY)
+_PREFIX = "held_back."
+
+
+@dataclass(frozen=True)
+class HeldBack:
+    """One row for each picture and variant of it. A logit is NaN where its engine abstained.
+
+    `kind` indexes `KINDS` and `regime` the record's `REGIMES`. Sources, families and generators are only numbered.
+    """
+
+    key: np.ndarray
+    variant: np.ndarray
+    source: np.ndarray
+    family: np.ndarray
+    generator: np.ndarray
+    unseen_source: np.ndarray
+    kind: np.ndarray
+    regime: np.ndarray
+    heavily_compressed: np.ndarray
+    logits: dict[str, np.ndarray]
+
+    @classmethod
+    def of(cls, model: Model) -> "HeldBack":
+        stored = model.arrays(_PREFIX)
+        if "fake" in stored:
+            stored = _from_format_1(stored, model)
+        columns = {name: column for name, column in stored.items() if "." not in name}
+        return cls(**columns, logits=unprefixed("logit.", stored))
+
+    @property
+    def fake(self) -> np.ndarray:
+        return self.kind > 0
+
+    @property
+    def identity(self) -> np.ndarray:
+        """Equal for the same variant of the same picture, in any model."""
+        return self.key.astype(np.int64) << 7 | self.variant
+
+    def judged_by(self, signals: Iterable[str]) -> np.ndarray:
+        return reduce(np.logical_and, (np.isfinite(self.logits[one]) for one in signals), np.ones(len(self.key), bool))
+
+    def arrays(self) -> Arrays:
+        return prefixed(_PREFIX, self._columns() | prefixed("logit.", self.logits))
+
+    def rows(self, chosen: np.ndarray) -> "HeldBack":
+        logits = {signal: column[chosen] for signal, column in self.logits.items()}
+        return HeldBack(**{name: column[chosen] for name, column in self._columns().items()}, logits=logits)
+
+    def joined(self, other: "HeldBack") -> "HeldBack":
+        """The rows that both have, with the logits of both."""
+        _, ours, theirs = np.intersect1d(self.identity, other.identity, return_indices=True)
+        left, right = self.rows(ours), other.rows(theirs)
+        return replace(left, unseen_source=left.unseen_source & right.unseen_source, logits=left.logits | right.logits)
+
+    def _columns(self) -> Arrays:
+        return {name: column for name, column in vars(self).items() if name != "logits"}
+
+
+def _from_format_1(stored: Arrays, model: Model) -> Arrays:
+    kind = KINDS.index(SIMULATED if model.card.simulated_fakes_only else GENERATED)
+    kept = {name: stored[name] for name in ("key", "variant", "source", "unseen_source", "regime")}
+    unknown = np.zeros_like(stored["source"])
+    return kept | {
+        "family": unknown,
+        "generator": unknown,
+        "kind": np.where(stored["fake"], kind, 0).astype(np.uint8),
+        "heavily_compressed": unknown.astype(bool),
+        f"logit.{model.card.kind}": stored["logit"],
+    }

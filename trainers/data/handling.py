@@ -1,0 +1,94 @@
+"""The variants of a picture that models are trained and calibrated on. Each depends on the picture's name alone."""
+
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+import torch
+from PIL import Image
+
+from ganscope.engines.landmarks.crops import portrait_box
+from ganscope.engines.landmarks.faces import FaceReader
+from ganscope.engines.media.picture import Picture, scaled
+from ganscope.engines.models.downloads import DOWNLOADS
+from ganscope.trainers.data.conditions import CONDITIONS, greyscale, randomly_compressed, resaved, resized
+from ganscope.trainers.data.dataset import Sample
+from ganscope.trainers.data.edits import EDITS, randomly_edited
+
+FACE = "face"
+_CHAINS = tuple(f"chain-{number}" for number in range(1, 9))
+# The order is stored in model files.
+VARIANTS = ("original", "jpeg75", "shared", "paper-resize", *EDITS, "rehandled", FACE, *_CHAINS)
+LEAST_VARIANTS, MOST_VARIANTS = 3, 4 + len(_CHAINS)
+_MOST_HANDLED_SIDE, _MOST_EDITED_SIDE = 1536, 1024
+# Shorter sides that websites and messengers store.
+_USUAL_SIDES = (160, 200, 256, 300, 400, 480, 512, 600, 720, 768, 1024, 1080)
+_FILTERS = (Image.Resampling.BICUBIC, Image.Resampling.LANCZOS, Image.Resampling.BILINEAR, Image.Resampling.BOX)
+
+
+def variant_count(pictures: int) -> int:
+    """A small folder makes up for its few pictures with more variants of each."""
+    return min(max(1200 // max(pictures, 1), LEAST_VARIANTS), MOST_VARIANTS)
+
+
+def variants(sample: Sample, image: Image.Image, count: int, face: bool = False) -> Iterator[tuple[str, Image.Image]]:
+    """The first `count` of a fixed sequence, and with `face` the largest face too, where there is one."""
+    first, *others = sample.random(1).permutation(["jpeg75", "shared", "rehandled"]).tolist()
+    names = ("original", first, *_CHAINS[:3], *others, *_CHAINS[3:])[:count]
+    # Engines read a larger picture at half its size or less, so handling it whole would only cost time.
+    reduced = Picture(image).reduced(2 * min(image.size) / _MOST_HANDLED_SIDE)
+    for name in names:
+        if name in CONDITIONS:
+            yield name, CONDITIONS[name](image, sample.random(0))
+        else:
+            yield name, randomly_handled(reduced, sample.random(2, VARIANTS.index(name)))
+    if face and (portrait := _largest_portrait(reduced, sample.random(3))):
+        yield FACE, portrait
+
+
+def randomly_handled(image: Image.Image, random: np.random.Generator) -> Image.Image:
+    """A chain of what happens to a picture that is passed on, the same for both classes."""
+    if random.random() < 0.35:
+        image = _cropped(image, random)
+    if random.random() < 0.25:
+        image = randomly_compressed(image, random)
+    if random.random() < 0.65:
+        image = _at_a_usual_size(image, random)
+    if random.random() < 0.3:
+        image = randomly_edited(scaled(image, min(1.0, _MOST_EDITED_SIDE / min(image.size))), random)
+    if random.random() < 0.06:
+        image = greyscale(image)
+    ending = random.random()
+    if ending < 0.14:
+        return resaved(image, "WEBP", quality=int(random.integers(40, 91)), method=0)
+    return randomly_compressed(image, random) if ending < 0.75 else image
+
+
+def _cropped(image: Image.Image, random: np.random.Generator) -> Image.Image:
+    """Framing and shape differ by source, so they must not be what is learned."""
+    width, height = (max(min(side, 224), int(side * random.uniform(0.5, 1))) for side in image.size)
+    left, top = int(random.integers(image.width - width + 1)), int(random.integers(image.height - height + 1))
+    return image.crop((left, top, left + width, top + height))
+
+
+def _at_a_usual_size(image: Image.Image, random: np.random.Generator) -> Image.Image:
+    shorter = min(image.size)
+    fitting = [side for side in _USUAL_SIDES if shorter / 5 <= side <= shorter * 1.3]
+    factor = random.choice(fitting) / shorter if fitting else 1.0
+    return resized(image, factor, _FILTERS[random.integers(len(_FILTERS))])
+
+
+def _largest_portrait(image: Image.Image, random: np.random.Generator) -> Image.Image | None:
+    """As a face comes out of a group photo or a collage."""
+    faces = face_reader("dlib").faces(Picture(image)) if DOWNLOADS["dlib"].find() else []
+    if not faces:
+        return None
+    portrait = image.crop(portrait_box(faces[0], image.size))
+    if portrait.width > 512 or random.random() < 0.5:
+        portrait = resized(portrait, min(1.0, random.choice([144, 176, 224, 288, 384, 512]) / portrait.width))
+    return randomly_compressed(portrait, random) if random.random() < 0.7 else portrait
+
+
+@cache
+def face_reader(locator: str) -> FaceReader:
+    return FaceReader(locator, torch.device("cpu"))
