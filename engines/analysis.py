@@ -1,149 +1,190 @@
-"""One file in, one record out."""
+"""One file in; its record, and those of the items inside it, out."""
 
 import hashlib
 import os
 import threading
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
 from typing import BinaryIO
 
 import torch
-from ganscope.engines.verdict.fusion import Fusion, Weighed
-from msgspec import ValidationError
+from cachetools import LRUCache, cached
 from msgspec.structs import replace
 from threadpoolctl import threadpool_limits
 
-from ganscope.engines.backbone.detector import BackboneDetector
-from ganscope.engines.devices import choose_device, device_name
+from ganscope.engines.examination import Part
+from ganscope.engines.examiner import Examiner
 from ganscope.engines.files import printable
-from ganscope.engines.finding import Engine, Finding
-from ganscope.engines.landmarks.detector import LandmarkDetector
+from ganscope.engines.jobs.scorer import worker_scorer
+from ganscope.engines.likeness import likeness_of
+from ganscope.engines.media.claims import Provenance
+from ganscope.engines.media.containers.contents import Page
+from ganscope.engines.media.containers.listing import Listing, failed
+from ganscope.engines.media.containers.reading import Changed, Source, open_item, page_of, source_hash, split_path
 from ganscope.engines.media.decode import decode_image
-from ganscope.engines.media.evidence import hash_open_file, open_evidence, read_image_bytes
+from ganscope.engines.media.evidence import MAX_IMAGE_BYTES, hash_open_file, open_evidence, read_image_bytes
 from ganscope.engines.media.picture import Picture
 from ganscope.engines.media.provenance import image_provenance, video_provenance
 from ganscope.engines.media.video import open_video, video_container
-from ganscope.engines.models.file import Model
-from ganscope.engines.problems import NotInstalled, Problem, Unsupported, explain
-from ganscope.engines.record import EngineName, Record
-from ganscope.engines.registry import ENGINES
+from ganscope.engines.problems import Problem, Unsupported
+from ganscope.engines.record import Box, Record
+from ganscope.engines.regions.items import INSIDE, pending, sum_up
+from ganscope.engines.regions.stills import StillExaminer, distinct_faces, gap
 from ganscope.engines.settings import Settings
-from ganscope.engines.spectrum.detector import SpectrumDetector, recall
-from ganscope.engines.verdict.decide import apply_provenance, average_frames, judge
+from ganscope.engines.verdict.decide import decide
 
-LOADERS: dict[EngineName, Callable[[Model, torch.device], Engine]] = {
-    "spectrum": SpectrumDetector.load,
-    "landmarks": LandmarkDetector.load,
-    "backbone": BackboneDetector.load,
-}
 # Given a file's hash and some settings, the record that was made of those bytes under them, if there is one.
 Known = Callable[[str, Settings], Record | None]
+_SMALL_FILE_BYTES = 16 << 20
 
 
-@dataclass
-class _Absent:
-    cause: str
-
-    def examine(self, picture: Picture) -> Finding:
-        return Finding(None, self.cause)
+def nothing_known(sha256: str, settings: Settings) -> None:
+    return None
 
 
 class Analyser:
+    """No method raises for a bad file: it gives a record with the cause. What is `known` is not worked out again."""
+
     def __init__(self, settings: Settings) -> None:
-        device = choose_device(settings.device)
-        self._device = device_name(device)
-        self._fusion = Fusion(settings.by_kind)
-        self._settings, self._used = settings, settings.used
-        self._engines: dict[EngineName, Engine] = dict.fromkeys(ENGINES, _Absent("It was not selected."))
-        for engine in settings.engines:
-            try:
-                self._engines[engine] = LOADERS[engine](settings.by_kind[engine], device)
-            except NotInstalled as missing:
-                self._engines[engine] = _Absent(str(missing))
-                self._used.remove(settings.by_kind[engine].used)
-            except (KeyError, ValidationError) as error:
-                raise Problem(
-                    f"The model {settings.by_kind[engine].path} lacks what its engine needs: {error}"
-                ) from error
+        self._settings = settings
+        self._examiner = Examiner(settings, worker_scorer(settings))
+        self._stills = StillExaminer(self._examiner, settings)
 
-    def analyse_file(self, path: str, known: Known = lambda *_: None) -> list[Record]:
+    def analyse(self, path: str, known: Known = nothing_known) -> Record:
+        """The file's own record, with all of its items judged here."""
+        return self.analyse_whole(path, known)[0]
+
+    def analyse_whole(self, path: str, known: Known = nothing_known) -> list[Record]:
+        listed = self.analyse_file(path, known)
+        judged = [self._analyse_item(path, record, known) if pending(record) else record for record in listed]
+        return sum_up(judged, self._settings)
+
+    def analyse_file(self, path: str, known: Known = nothing_known) -> list[Record]:
         """The file's own record, then one for each item inside it. Those that are `pending` go to `analyse_items`."""
-        return [self.analyse(path, known)]
-
-    def analyse_items(self, path: str, pending: list[Record], known: Known = lambda *_: None) -> list[Record]:
-        """The finished record of each of these items of the file at `path`."""
-        return pending
-
-    def analyse(self, path: str, known: Known = lambda *_: None) -> Record:
-        """Never raises for a bad file. Work whose result is `known` is not done again."""
-        record = Record(path=printable(path))
+        own = Record(path=printable(path))
         try:
             with open_evidence(path) as file:
-                if container := video_container(file):
-                    return self._analyse_video(record, file, container, known)
-                data = read_image_bytes(file)
-            record.sha256 = hashlib.sha256(data).hexdigest()
-            if twin := known(record.sha256, self._settings):
-                return replace(twin, path=record.path)
-            decoded = decode_image(data)
-            self._examine(record, decoded.picture, known(record.sha256, self._settings.quick))
-            record.pages = decoded.pages
-            if decoded.pages > 1:
-                record.reasons.append(
-                    f"Only the first of {decoded.pages} pages or frames was analysed; the others were not."
-                )
-            apply_provenance(record, image_provenance(decoded, data))
+                before = os.fstat(file.fileno())
+                records = Listing(_provenance_of).of(own, file) or [self._judge(own, (file, None), known)]
+                after = os.fstat(file.fileno())
+            if (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns):
+                return [failed(own, Problem("The file changed while it was being read."))]
         except Exception as error:
-            skipped = isinstance(error, Unsupported)
-            return Record(path=record.path, sha256=record.sha256, status="error", error=explain(error), skipped=skipped)
-        return record
+            return [failed(replace(own, sha256=_hash_of_refused(path, error)), error)]
+        return records
+
+    def analyse_items(self, path: str, items: list[Record], known: Known = nothing_known) -> list[Record]:
+        """The finished record of each of these items of the file at `path`."""
+        return [self._analyse_item(path, item, known) for item in items]
+
+    def analyse_region(self, path: str, sha256: str, box: Box, seconds: float | None = None) -> Record:
+        """A box that the analyst drew on a file or an item, or on the frame of a video at that time."""
+        own = Record(path=printable(path), sha256=sha256)
+        try:
+            with open_item(*split_path(path)) as source:
+                if source_hash(source) != sha256:
+                    raise Changed
+                picture = page_of(source, seconds).picture
+            width, height = picture.size
+            box = (max(box[0], 0), max(box[1], 0), min(box[2], width), min(box[3], height))
+            if box[0] >= box[2] or box[1] >= box[3]:
+                raise Problem("The area lies outside the picture.")
+            part = self._stills.examine_area(picture, box)
+        except Exception as error:
+            return failed(own, error)
+        gaps = [] if seconds is None else [gap("video", "The error rates were measured on still pictures, not on video.")]
+        record = decide([part], Provenance(), self._settings.calibration, gaps)
+        region = replace(record.regions[0], verdict=record.verdict, from_seconds=seconds, to_seconds=seconds)
+        return self._signed(replace(record, width=width, height=height, regions=[region], shown_seconds=seconds), own)
 
     def analyse_picture(self, name: str, picture: Picture) -> Record:
-        record = Record(path=name)
-        self._examine(record, picture)
-        return record
+        return self._signed(self._judge_picture(picture, Provenance()), Record(path=name))
 
-    def _examine(self, record: Record, picture: Picture, quick: Record | None = None) -> Weighed | None:
-        record.models, record.device = self._used, self._device
-        recalled: dict[EngineName, Finding] = {}
-        if quick and quick.spectrum and quick.device == self._device:
-            record.spectrum = quick.spectrum
-            recalled["spectrum"] = recall(quick.engines[0], quick.spectrum, picture)
-        findings = {name: recalled.get(name) or engine.examine(picture) for name, engine in self._engines.items()}
-        return judge(record, picture, findings, self._fusion)
+    def parts_of(self, picture: Picture) -> list[Part]:
+        return self._stills.examine(picture).parts
 
-    def _analyse_video(self, blank: Record, file: BinaryIO, container: str, known: Known) -> Record:
-        before = os.fstat(file.fileno())
+    def _analyse_item(self, path: str, item: Record, known: Known) -> Record:
+        try:
+            parent_sha256 = item.parent.sha256 if item.parent else None
+            with open_item(path, _member(path, item), parent_sha256=parent_sha256) as source:
+                item = replace(item, sha256=source_hash(source))
+                return self._judge(item, source, known)
+        except Exception as error:
+            return failed(item, error)
+
+    def _judge(self, own: Record, source: Source, known: Known) -> Record:
+        if isinstance(source, Page):
+            return self._once(own, known, lambda: self._judge_picture(source.picture, Provenance(), source.gaps))
+        file, _ = source
+        if container := video_container(file):
+            return self._judge_video(own, source, container, known)
+        data = read_image_bytes(file)
+
+        def judge() -> Record:
+            decoded = decode_image(data)
+            return self._judge_picture(decoded.picture, image_provenance(decoded, data), decoded.gaps)
+
+        return self._once(replace(own, sha256=own.sha256 or hashlib.sha256(data).hexdigest()), known, judge)
+
+    def _judge_video(self, own: Record, source: tuple[BinaryIO, int | None], container: str, known: Known) -> Record:
+        from ganscope.engines.regions.videos import judge_video  # It loads FFmpeg.
+
+        file, stream = source
+
+        def judge() -> Record:
+            provenance = _provenance_of(file) if stream is None else Provenance()
+            with open_video(file, container, stream or 0) as video:
+                return judge_video(video, provenance, self._stills, self._settings.calibration)
+
+        return self._once(replace(own, sha256=own.sha256 or hash_open_file(file)), known, judge)
+
+    def _once(self, own: Record, known: Known, judge: Callable[[], Record]) -> Record:
+        twin = known(own.sha256, self._settings) if own.sha256 else None
+        if twin and not twin.items:
+            return replace(twin, path=own.path, parent=own.parent)
+        return self._signed(judge(), own)
+
+    def _judge_picture(self, picture: Picture, provenance: Provenance, damage: Iterable[str] = ()) -> Record:
+        examined = self._stills.examine(picture)
+        gaps = [*(gap("damage", text) for text in damage), *examined.gaps]
+        record = decide(examined.parts, provenance, self._settings.calibration, gaps)
+        width, height = picture.size
+        return replace(record, width=width, height=height, faces=distinct_faces(record.faces), likeness=likeness_of(picture))
+
+    def _signed(self, record: Record, own: Record) -> Record:
+        device = self._examiner.scorer.device
+        return replace(record, path=own.path, sha256=own.sha256, parent=own.parent, models=self._settings.used, device=device)
+
+
+def _provenance_of(file: BinaryIO) -> Provenance:
+    if container := video_container(file):
         with open_video(file, container) as video:
             metadata = video.metadata
-        blank.sha256 = hash_open_file(file)
-        if twin := known(blank.sha256, self._settings):
-            return replace(twin, path=blank.path)
-        frames = []
-        with open_video(file, container) as video:
-            for seconds, picture in video.sampled():
-                frame = Record(path=blank.path, sha256=blank.sha256, shown_seconds=seconds)
-                frames.append((frame, self._examine(frame, picture)))
-        record = average_frames(frames)
-        apply_provenance(record, video_provenance(container, metadata, file))
-        after = os.fstat(file.fileno())
-        if (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns):
-            raise Problem("The video changed while it was being read.")
-        return record
+        return video_provenance(container, metadata, file)
+    data = read_image_bytes(file)
+    return image_provenance(decode_image(data), data)
 
 
-_analysers: dict[tuple[str, str], Analyser] = {}
-_loading = threading.Lock()
+def _member(path: str, item: Record) -> str:
+    """An item's path starts with its file's as the user gave it, in which a folder's name may end in `!` too."""
+    steps, name = item.path.split(INSIDE), printable(Path(path).name)
+    ends = [count for count in range(1, min(len(steps), path.count(INSIDE) + 2)) if steps[count - 1].endswith(name)]
+    return item.path.removeprefix(INSIDE.join(steps[: max(ends, default=1)]))
 
 
+def _hash_of_refused(path: str, error: Exception) -> str | None:
+    """A refusal is quick, so a large file is not read through for its hash."""
+    with suppress(Problem), open_evidence(path) as file:
+        if os.fstat(file.fileno()).st_size <= (_SMALL_FILE_BYTES if isinstance(error, Unsupported) else MAX_IMAGE_BYTES):
+            return hash_open_file(file)
+    return None
+
+
+# Triage alternates between two settings; older ones only hold memory.
+@cached(LRUCache(2), key=lambda settings: (settings.key, settings.device), condition=threading.Condition())
 def worker_analyser(settings: Settings) -> Analyser:
     """This worker process's analyser. Each worker keeps to one thread, so that results cannot depend on their number."""
-    with _loading:
-        if (settings.key, settings.device) not in _analysers:
-            threadpool_limits(1)
-            torch.set_num_threads(1)
-            # Triage alternates between two settings; older ones only hold memory.
-            for stale in list(_analysers)[:-1]:
-                del _analysers[stale]
-            _analysers[settings.key, settings.device] = Analyser(settings)
-        return _analysers[settings.key, settings.device]
+    threadpool_limits(1)
+    torch.set_num_threads(1)
+    return Analyser(settings)

@@ -2,24 +2,31 @@
 
 import hashlib
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import BinaryIO
 
 from PIL import Image, ImageCms
 
 from ganscope.app.casework.integrity import file_signature, untouched
 from ganscope.app.casework.rows import Row
+from ganscope.engines.media.containers.contents import HEAD_BYTES, Page
+from ganscope.engines.media.containers.opening import holds_files
+from ganscope.engines.media.containers.reading import Changed, Source, open_item, page_of, source_hash
 from ganscope.engines.media.decode import decode_image
-from ganscope.engines.media.evidence import hash_open_file, open_evidence, read_image_bytes
-from ganscope.engines.media.video import open_video, video_container
+from ganscope.engines.media.evidence import read_image_bytes
+from ganscope.engines.media.video import video_container
 from ganscope.engines.problems import Problem
-
-_CHANGED = "The file has changed since it was analysed, so it is not shown."
 
 
 @dataclass
 class Preview:
+    """`data` is the file of a still picture, whose hash was checked."""
+
     image: Image.Image
     to_screen: ImageCms.ImageCmsTransform | None = None
+    data: bytes | None = None
 
     def rendered(self, longest: int, box: tuple[int, int, int, int] | None = None) -> Image.Image:
         """The picture or a part of it in sRGB, with its longer side reduced to between `longest` and twice that."""
@@ -30,20 +37,41 @@ class Preview:
 
 
 def load_preview(row: Row, seconds: float | None = None) -> Preview:
-    with open_evidence(row.path) as file:
-        if container := video_container(file):
-            # Hashing a long video again would take seconds for each frame that is shown.
-            if not untouched(row, file_signature(row.path)) and hash_open_file(file) != row.sha256:
-                raise Problem(_CHANGED)
-            with open_video(file, container) as video:
-                if frame := video.frame_at(seconds or 0):
-                    return Preview(frame[1].image)
-            raise Problem("The video has no frame at that time.")
-        data = read_image_bytes(file)
+    with _checked(row) as source:
+        if isinstance(source, Page) or video_container(source[0]):
+            page, data = page_of(source, seconds), None
+        else:
+            data = _checked_bytes(source[0], row)
+            page = Page.of(decode_image(data))
+    return Preview(page.picture.image, _to_srgb(page.icc_profile), data)
+
+
+def load_thumbnail(row: Row, side: int) -> Image.Image:
+    """In sRGB, with its longer side between `side` and twice that, if the picture is as large."""
+    return load_preview(row).rendered(side)
+
+
+@contextmanager
+def _checked(row: Row) -> Iterator[Source]:
+    """Hashing a long video or an archive again would take seconds for each frame or item that is shown."""
+    is_untouched = untouched(row, file_signature(row.file_path))
+    try:
+        with open_item(row.file_path, row.member, file_sha256=None if is_untouched else row.file_sha256) as source:
+            checked_later = not isinstance(source, Page) and not video_container(source[0])
+            if not (checked_later or is_untouched) and source_hash(source) != row.sha256:
+                raise Changed
+            yield source
+    except Changed:
+        raise Problem("The file has changed since it was analysed, so it is not shown.") from None
+
+
+def _checked_bytes(file: BinaryIO, row: Row) -> bytes:
+    if holds_files(file.read(HEAD_BYTES)):
+        raise Problem("This file is no picture itself. The pictures in it are the rows under it.")
+    data = read_image_bytes(file)
     if hashlib.sha256(data).hexdigest() != row.sha256:
-        raise Problem(_CHANGED)
-    decoded = decode_image(data)
-    return Preview(decoded.picture.image, _to_srgb(decoded.info.get("icc_profile")))
+        raise Changed
+    return data
 
 
 def _to_srgb(profile: bytes | None) -> ImageCms.ImageCmsTransform | None:

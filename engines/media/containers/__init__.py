@@ -1,0 +1,1 @@
+"""Files that hold several pictures: archives, documents, mail, pages, frames and streams."""
