@@ -93,7 +93,9 @@ class Analyser:
             part = self._stills.examine_area(picture, box)
         except Exception as error:
             return failed(own, error)
-        gaps = [] if seconds is None else [gap("video", "The error rates were measured on still pictures, not on video.")]
+        gaps = (
+            [] if seconds is None else [gap("video", "The error rates were measured on still pictures, not on video.")]
+        )
         record = decide([part], Provenance(), self._settings.calibration, gaps)
         region = replace(record.regions[0], verdict=record.verdict, from_seconds=seconds, to_seconds=seconds)
         return self._signed(replace(record, width=width, height=height, regions=[region], shown_seconds=seconds), own)
@@ -150,11 +152,15 @@ class Analyser:
         gaps = [*(gap("damage", text) for text in damage), *examined.gaps]
         record = decide(examined.parts, provenance, self._settings.calibration, gaps)
         width, height = picture.size
-        return replace(record, width=width, height=height, faces=distinct_faces(record.faces), likeness=likeness_of(picture))
+        return replace(
+            record, width=width, height=height, faces=distinct_faces(record.faces), likeness=likeness_of(picture)
+        )
 
     def _signed(self, record: Record, own: Record) -> Record:
         device = self._examiner.scorer.device
-        return replace(record, path=own.path, sha256=own.sha256, parent=own.parent, models=self._settings.used, device=device)
+        return replace(
+            record, path=own.path, sha256=own.sha256, parent=own.parent, models=self._settings.used, device=device
+        )
 
 
 def _provenance_of(file: BinaryIO) -> Provenance:
@@ -176,7 +182,9 @@ def _member(path: str, item: Record) -> str:
 def _hash_of_refused(path: str, error: Exception) -> str | None:
     """A refusal is quick, so a large file is not read through for its hash."""
     with suppress(Problem), open_evidence(path) as file:
-        if os.fstat(file.fileno()).st_size <= (_SMALL_FILE_BYTES if isinstance(error, Unsupported) else MAX_IMAGE_BYTES):
+        if os.fstat(file.fileno()).st_size <= (
+            _SMALL_FILE_BYTES if isinstance(error, Unsupported) else MAX_IMAGE_BYTES
+        ):
             return hash_open_file(file)
     return None
 

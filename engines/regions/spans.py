@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 from msgspec.structs import replace
@@ -28,7 +28,7 @@ class Sighting:
 def stretches(judged: Sequence[int], glances: Sequence[Glance], seconds: float) -> dict[int, tuple[float, float]]:
     """The time that each judged frame stands for: up to the cut between it and the next, or else half way."""
     borders = [0.0]
-    for sooner, later in zip(judged, judged[1:], strict=False):
+    for sooner, later in pairwise(judged):
         pixels = np.stack([glance.pixels for glance in glances[sooner : later + 1]])
         jumps = differences(pixels[:-1], pixels[1:])
         is_cut = jumps.max() >= NEW_SCENE

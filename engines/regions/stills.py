@@ -46,7 +46,9 @@ class StillExaminer:
         faces, faces_left = self._faces(picture, parts, most_faces)
         gaps = []
         if layout.print_left_out:
-            gaps.append(gap("regions", "What lies around the photos was not judged: text and interface are no evidence."))
+            gaps.append(
+                gap("regions", "What lies around the photos was not judged: text and interface are no evidence.")
+            )
         if pictures_left := len(layout.insets) - len(insets):
             gaps.append(gap("regions", f"Too small or too many to judge alone: {pictures_left} of the pictures in it."))
         if faces_left:
@@ -65,7 +67,9 @@ class StillExaminer:
 
     def _insets(self, picture: Picture, insets: list[Inset]) -> Iterator[Part]:
         cut_outs = [Picture(picture.crop(inset.judged_box)) for inset in insets]
-        for number, (inset, found) in enumerate(zip(insets, self._examiner.examine_all(cut_outs, "picture"), strict=True), 1):
+        for number, (inset, found) in enumerate(
+            zip(insets, self._examiner.examine_all(cut_outs, "picture"), strict=True), 1
+        ):
             is_portrait = len(found.faces) == 1 and _fills(found.faces[0], found.size)
             name = f"the face in picture {number}" if is_portrait else f"picture {number}"
             yield Part(found, Region("picture", inset.box, round=inset.round), name, inset.judged_box[:2])

@@ -21,7 +21,12 @@ Describe = Callable[[BinaryIO], Provenance]
 def failed(record: Record, error: Exception) -> Record:
     skipped = isinstance(error, Unsupported)
     return Record(
-        path=record.path, sha256=record.sha256, parent=record.parent, status="error", error=explain(error), skipped=skipped
+        path=record.path,
+        sha256=record.sha256,
+        parent=record.parent,
+        status="error",
+        error=explain(error),
+        skipped=skipped,
     )
 
 
@@ -45,7 +50,9 @@ class Listing:
         items = sum(1 for records in found if records)
         own = replace(own, sha256=parent.sha256)
         if not items:
-            nothing = Problem(contents.gaps[0]) if contents.gaps else Unsupported(f"The {contents.kind} holds no picture.")
+            nothing = (
+                Problem(contents.gaps[0]) if contents.gaps else Unsupported(f"The {contents.kind} holds no picture.")
+            )
             return [failed(own, nothing)]
         gaps = [Reason(GAP, "not_examined", text) for text in _gaps(contents, items)]
         own = replace(own, items=items, verdict="inconclusive", evidence=gaps)

@@ -9,7 +9,14 @@ import re
 from functools import partial
 from typing import IO, cast
 
-from ganscope.engines.media.containers.contents import MAX_MEMBERS, Budget, Contents, Member, encrypted, too_many_members
+from ganscope.engines.media.containers.contents import (
+    MAX_MEMBERS,
+    Budget,
+    Contents,
+    Member,
+    encrypted,
+    too_many_members,
+)
 from ganscope.engines.problems import Problem
 
 MAX_MAIL_BYTES = 128 << 20

@@ -12,9 +12,9 @@ from cachetools import LRUCache
 
 from ganscope.engines.media.containers.contents import Budget, Member, Page, Stream, unpack
 from ganscope.engines.media.containers.opening import open_contents
+from ganscope.engines.media.decode import decode_image
 from ganscope.engines.media.evidence import hash_open_file, open_evidence, read_image_bytes
 from ganscope.engines.media.video import open_video, video_container
-from ganscope.engines.media.decode import decode_image
 from ganscope.engines.problems import Problem
 from ganscope.engines.regions.items import INSIDE
 
