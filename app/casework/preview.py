@@ -13,7 +13,7 @@ from ganscope.app.casework.integrity import file_signature, untouched
 from ganscope.app.casework.rows import Row
 from ganscope.engines.media.containers.contents import HEAD_BYTES, Page
 from ganscope.engines.media.containers.opening import holds_files
-from ganscope.engines.media.containers.reading import Changed, Source, open_item, page_of, source_hash
+from ganscope.engines.media.containers.reading import Changed, Source, open_item, page_of, source_hash, split_path
 from ganscope.engines.media.decode import decode_image
 from ganscope.engines.media.evidence import read_image_bytes
 from ganscope.engines.media.video import video_container
@@ -54,9 +54,10 @@ def load_thumbnail(row: Row, side: int) -> Image.Image:
 @contextmanager
 def _checked(row: Row) -> Iterator[Source]:
     """Hashing a long video or an archive again would take seconds for each frame or item that is shown."""
-    is_untouched = untouched(row, file_signature(row.file_path))
+    path, member = split_path(row.path)
+    is_untouched = untouched(row, file_signature(path))
     try:
-        with open_item(row.file_path, row.member, file_sha256=None if is_untouched else row.file_sha256) as source:
+        with open_item(path, member) as source:
             checked_later = not isinstance(source, Page) and not video_container(source[0])
             if not (checked_later or is_untouched) and source_hash(source) != row.sha256:
                 raise Changed
