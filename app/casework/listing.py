@@ -1,0 +1,47 @@
+"""Reading a case's rows, a few or 100,000 at once."""
+
+import os
+from collections.abc import Iterable
+
+import msgspec
+
+from ganscope.app.casework.database import Database
+from ganscope.app.casework.rows import Row
+
+_AMONG = "IN (SELECT value FROM json_each(:ids))"
+# The columns are in the order of Row's fields.
+_ROWS = """
+    SELECT id, path, member, parent, outer_file, sha256,
+           iif(outer_file IS NULL, sha256, (SELECT sha256 FROM files AS outermost WHERE outermost.id = files.outer_file)),
+           signature, integrity, finding, finding_by, verdict_seen, source, note,
+           coalesce(outcome, 'waiting'), settings IS :quick AND settings != :full, score, error, width, height,
+           video IS 1, declared IS 1, rests_on_declaration IS 1, tampered IS 1
+    FROM files LEFT JOIN outcomes ON file = id AND settings = coalesce(
+        (SELECT settings FROM outcomes WHERE file = id AND settings = :full), :quick)
+    WHERE NOT removed AND id {chosen} ORDER BY id
+"""
+_SCORES = "SELECT file, settings != :full, engine, score FROM scores WHERE file {chosen} AND +settings IN (:full, :quick)"
+_TAGS = "SELECT file, tag FROM tags WHERE file {chosen} ORDER BY file, tag"
+_COPIES = "SELECT sha256, count(*) - 1 FROM files WHERE sha256 {hashes} AND removed = 0 GROUP BY sha256 HAVING count(*) > 1"
+
+
+def read_rows(database: Database, key: str, quick_key: str, ids: Iterable[int] | None) -> list[Row]:
+    chosen = "IS NOT NULL" if ids is None else _AMONG
+    hashes = chosen if ids is None else f"IN (SELECT sha256 FROM files WHERE id {_AMONG})"
+    parameters = {"full": key, "quick": quick_key, "ids": msgspec.json.encode(list(ids or ())).decode()}
+    with database.snapshot():
+        stored = database.rows(_ROWS.format(chosen=chosen), parameters)
+        scores = database.rows(_SCORES.format(chosen=chosen), parameters)
+        tags = database.rows(_TAGS.format(chosen=chosen), parameters)
+        copies = dict(database.rows(_COPIES.format(hashes=hashes), parameters))
+    rows = {fields[0]: Row(*fields) for fields in stored}
+    for row in rows.values():
+        row.path = os.fsdecode(row.path) + row.member
+        row.copies = copies.get(row.sha256, 0)
+    for id, preliminary, engine, score in scores:
+        if (scored := rows.get(id)) and scored.preliminary == preliminary:
+            scored.scores[engine] = score
+    for id, tag in tags:
+        if id in rows:
+            rows[id].tags += (tag,)
+    return list(rows.values())
