@@ -13,7 +13,7 @@ from ganscope.engines.media.walk import walk
 from ganscope.engines.problems import Problem
 
 Kind = Literal["case", "model", "report", "evaluation", "saved view", "hand-over archive", "picture"]
-Inputs = Iterable[str | os.PathLike[str]]
+Inputs = Iterable[str | Path]
 # A saved view carries this as its PNG text `Software`, and a hand-over archive as its ZIP comment.
 VIEW_SOFTWARE = "GANscope view"
 ARCHIVE_COMMENT = b"GANscope hand-over"
@@ -98,10 +98,10 @@ def identity(path: str | os.PathLike[str]) -> tuple[int, int] | None:
 
 def _is_among(target: Path, inputs: Inputs) -> bool:
     wanted = identity(target)
-    return wanted is not None and any(identity(entry.path) == wanted for entry in walk(map(os.fspath, inputs)))
+    return wanted is not None and any(identity(entry.path) == wanted for entry in walk(inputs))
 
 
 def _is_awaited(target: Path, inputs: Inputs) -> bool:
     """Whether the free name is that of an input which is absent for now, such as evidence on a drive that is unplugged."""
-    namesakes = (path for path in map(os.fspath, inputs) if path.endswith(target.name))
+    namesakes = (path for path in map(str, inputs) if path.endswith(target.name))
     return any(Path(path).resolve() == target.resolve() for path in namesakes)

@@ -171,7 +171,7 @@ class Case:
         return [msgspec.json.decode(json, type=StoredSettings) for json in stored]
 
     def likenesses(self) -> Iterator[tuple[int, str]]:
-        query = "SELECT id, likeness FROM likenesses JOIN files ON file = id WHERE file > ? AND NOT removed ORDER BY file LIMIT ?"
+        query = "SELECT id, likeness FROM files JOIN likenesses ON file = id WHERE id > ? AND NOT removed ORDER BY id LIMIT ?"
         last = 0
         while part := self.database.rows(query, [last, _LIKENESSES_AT_ONCE]):
             yield from part

@@ -210,4 +210,6 @@ def refuse_companions(path: Path) -> None:
     """SQLite would delete these, or apply them to a new case of that name."""
     for companion in companions(path):
         if os.path.lexists(companion):
-            raise Problem(f"{displayable(companion)} exists, so a case cannot be written beside it. Choose another name.")
+            raise Problem(
+                f"{displayable(companion)} exists, so a case cannot be written beside it. Choose another name."
+            )

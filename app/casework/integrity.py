@@ -127,7 +127,9 @@ def warnings_for(case: Case, settings: Settings | None = None) -> list[str]:
     paths = {row.file_path for row in sample if row.sha256}
     if absent := [path for path in sorted(paths) if obstacle(path) == "missing"]:
         share = "This case's files" if len(absent) == len(paths) else "Some of this case's files"
-        warnings.append(f"{share} are no longer where they were, such as {displayable(absent[0])}. Relink finds them by hash.")
+        warnings.append(
+            f"{share} are no longer where they were, such as {displayable(absent[0])}. Relink finds them by hash."
+        )
     if settings:
         asked = "cpu" if settings.device == "auto" else settings.device
         devices = "SELECT device, count(*) FROM outcomes WHERE settings = ? AND device IS NOT NULL GROUP BY device"

@@ -11,7 +11,7 @@ from ganscope.app.casework.rows import Row
 _AMONG = "IN (SELECT value FROM json_each(:ids))"
 # The columns are in the order of Row's fields.
 _ROWS = """
-    SELECT id, path, member, parent, outer_file, sha256,
+    SELECT id, path, sha256, member, parent, outer_file,
            iif(outer_file IS NULL, sha256, (SELECT sha256 FROM files AS outermost WHERE outermost.id = files.outer_file)),
            signature, integrity, finding, finding_by, verdict_seen, source, note,
            coalesce(outcome, 'waiting'), settings IS :quick AND settings != :full, score, error, width, height,
@@ -20,9 +20,13 @@ _ROWS = """
         (SELECT settings FROM outcomes WHERE file = id AND settings = :full), :quick)
     WHERE NOT removed AND id {chosen} ORDER BY id
 """
-_SCORES = "SELECT file, settings != :full, engine, score FROM scores WHERE file {chosen} AND +settings IN (:full, :quick)"
+_SCORES = (
+    "SELECT file, settings != :full, engine, score FROM scores WHERE file {chosen} AND +settings IN (:full, :quick)"
+)
 _TAGS = "SELECT file, tag FROM tags WHERE file {chosen} ORDER BY file, tag"
-_COPIES = "SELECT sha256, count(*) - 1 FROM files WHERE sha256 {hashes} AND removed = 0 GROUP BY sha256 HAVING count(*) > 1"
+_COPIES = (
+    "SELECT sha256, count(*) - 1 FROM files WHERE sha256 {hashes} AND removed = 0 GROUP BY sha256 HAVING count(*) > 1"
+)
 
 
 def read_rows(database: Database, key: str, quick_key: str, ids: Iterable[int] | None) -> list[Row]:

@@ -1,7 +1,7 @@
 """What the analyst adds to a case. Each change is one transaction, one log entry and one step of undo."""
 
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -99,7 +99,9 @@ class Marks:
         return self._retag(f"Took off the tag {_quoted(tags)}", rows, pairs, _REMOVE_TAG, _ADD_TAG)
 
     def all_tags(self) -> list[str]:
-        return self._database.column("SELECT DISTINCT tag FROM tags JOIN files ON file = id WHERE NOT removed ORDER BY tag")
+        return self._database.column(
+            "SELECT DISTINCT tag FROM tags JOIN files ON file = id WHERE NOT removed ORDER BY tag"
+        )
 
     def remove(self, rows: list[Row]) -> list[int]:
         """With the items inside them. The rows are only hidden, so that adding a file again brings its work back."""
@@ -135,7 +137,12 @@ class Marks:
         ]
 
     def _update(
-        self, action: str, rows: list[Row], columns: tuple[str, ...], values: dict[int, tuple[str, ...]], text: str = ""
+        self,
+        action: str,
+        rows: list[Row],
+        columns: tuple[str, ...],
+        values: Mapping[int, tuple[str, ...]],
+        text: str = "",
     ) -> list[int]:
         """What was there is read from the case, since the caller's rows may be out of date."""
         query = f"SELECT {', '.join(columns)}, id FROM files WHERE id IN (SELECT value FROM json_each(?))"
@@ -149,7 +156,9 @@ class Marks:
         query = "SELECT file, tag FROM tags WHERE file IN (SELECT value FROM json_each(?))"
         return set(self._database.rows(query, [as_json([row.id for row in rows])]))
 
-    def _retag(self, action: str, rows: list[Row], pairs: list[tuple[int, str]], change: str, reversal: str) -> list[int]:
+    def _retag(
+        self, action: str, rows: list[Row], pairs: list[tuple[int, str]], change: str, reversal: str
+    ) -> list[int]:
         ids = sorted({id for id, _ in pairs})
         return self._apply(_Step(action, _paths(rows, ids), ids, reversal, pairs), change, pairs)
 

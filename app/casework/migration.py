@@ -27,7 +27,9 @@ def migrate(database: Database) -> None:
 def _carry_log_over(database: Database) -> None:
     log = Log(database)
     marked_by = {}
-    for time, examiner, action, detail in database.rows("SELECT time, examiner, action, detail FROM old_log ORDER BY id"):
+    for time, examiner, action, detail in database.rows(
+        "SELECT time, examiner, action, detail FROM old_log ORDER BY id"
+    ):
         log.append(time, examiner, "", action, detail)
         if action.startswith("Marked "):
             marked_by[detail] = examiner

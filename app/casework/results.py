@@ -147,7 +147,9 @@ class Results:
             "INSERT INTO scores VALUES (?, ?, ?, ?)",
             [(file, key, result.engine, result.score) for result in record.engines if result.score is not None],
         )
-        self._database.rows("INSERT INTO records VALUES (?, ?, ?)", [file, key, as_json(replace(record, likeness=None))])
+        self._database.rows(
+            "INSERT INTO records VALUES (?, ?, ?)", [file, key, as_json(replace(record, likeness=None))]
+        )
         if record.likeness:
             self._database.rows("REPLACE INTO likenesses VALUES (?, ?)", [file, record.likeness])
 

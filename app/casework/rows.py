@@ -19,7 +19,11 @@ Review = Literal["", "confirmed", "dismissed", "to_check"]
 Integrity = Literal["ok", "changed", "missing", "unreadable"]
 FINDINGS = {"": "No finding", "generated": "Generated", "not_generated": "Not generated", "undecided": "Undecided"}
 # Format 1's marks answered the verdict, and said nothing else of the picture.
-EARLIER_MARKS = {"confirmed": "Agreed with the verdict", "dismissed": "Disagreed with the verdict", "to_check": "To check"}
+EARLIER_MARKS = {
+    "confirmed": "Agreed with the verdict",
+    "dismissed": "Disagreed with the verdict",
+    "to_check": "To check",
+}
 REVIEWS = {"": "Unreviewed", "confirmed": "Confirmed", "dismissed": "Dismissed", "to_check": "To check"}
 INTEGRITY = {
     "changed": "The file has changed since it was analysed.",
@@ -43,10 +47,10 @@ class Row(Struct, gc=False):
 
     id: int
     path: str
+    sha256: str | None = None
     member: str = ""
     parent: int | None = None
     outer: int | None = None
-    sha256: str | None = None
     file_sha256: str | None = None
     signature: str | None = None
     integrity: Integrity = "ok"

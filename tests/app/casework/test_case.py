@@ -58,7 +58,7 @@ def test_moved_files_are_flagged_and_relinked_by_hash(scan_into, case, folder, s
     moved = folder.rename(tmp_path / "moved")
     (moved / "001.png").rename(moved / "renamed.png")
     (moved / "002.png").write_bytes(b"something else")
-    assert finish(verify_case(case.path)) == "0 intact, 0 changed, 5 missing."
+    assert finish(verify_case(case.path)) == "0 intact, 0 changed, 5 missing. The log's chain is whole."
     assert finish(relink(case.path, [str(moved)])).startswith("4 of 5")
     rows = case.rows(settings.key)
     assert [row.integrity for row in rows] == ["ok", "ok", "missing", "ok", "ok"]
@@ -96,7 +96,7 @@ def test_a_stored_case_of_format_1_opens_whole(tmp_path):
         assert (face.review, face.note, broken.outcome) == ("dismissed", "A note, 注", "error")
         record = case.record(face.id, key)
         assert (record.sha256, record.score, len(record.faces[0].landmarks)) == (face.sha256, face.score, 68)
-        assert [entry.action for entry in case.log_entries()][-1] == "Wrote a note"
+        assert [entry.action for entry in case.log_entries()][-2:] == ["Wrote a note", "Upgraded the case"]
 
 
 def test_locked_case_says_so_and_loses_nothing(tmp_path, monkeypatch):
@@ -113,7 +113,7 @@ def test_locked_case_says_so_and_loses_nothing(tmp_path, monkeypatch):
 
 def test_full_disk_says_so_and_keeps_what_was_committed(case):
     case.log("Before")
-    case._database.rows("PRAGMA max_page_count = 1")
+    case.database.rows("PRAGMA max_page_count = 1")
     with pytest.raises(Problem, match="disk is full"):
         case.log("Large", "x" * 1_000_000)
     assert [entry.action for entry in case.log_entries()] == ["Before"]
@@ -145,8 +145,8 @@ def test_sorting_loses_no_row_and_puts_unscored_ones_last(scores, descending):
 
 def test_filters_combine():
     rows = [
-        Row(1, "/a/Cat.png", outcome="inconclusive", landmarks=0.9),
-        Row(2, "/a/dog.png", review="confirmed", note="a cat?"),
+        Row(1, "/a/Cat.png", outcome="inconclusive", scores={"landmarks": 0.9}),
+        Row(2, "/a/dog.png", finding="confirmed", note="a cat?"),
     ]
     chosen = [Filter("CAT"), Filter("cat", "inconclusive"), Filter(review=""), Filter(engine="landmarks", least=0.95)]
     assert [[row.id for row in one.apply(rows)] for one in chosen] == [[1, 2], [1], [1], []]
