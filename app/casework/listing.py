@@ -41,6 +41,7 @@ def read_rows(database: Database, key: str, quick_key: str, ids: Iterable[int] |
     rows = {fields[0]: Row(*fields) for fields in stored}
     for row in rows.values():
         row.path = os.fsdecode(row.path) + row.member
+        row.review = row.as_review()
         row.copies = copies.get(row.sha256, 0)
     for id, preliminary, engine, score in scores:
         if (scored := rows.get(id)) and scored.preliminary == preliminary:

@@ -72,6 +72,7 @@ class Row(Struct, gc=False):
     copies: int = 0
     scores: dict[EngineName, float] = {}
     tags: tuple[str, ...] = ()
+    review: Review = ""
 
     @property
     def name(self) -> str:
@@ -96,8 +97,7 @@ class Row(Struct, gc=False):
         seen = f"“{OUTCOMES[self.verdict_seen][1]}”" if self.verdict_seen else "an earlier verdict"
         return FINDINGS.get(self.finding) or EARLIER_MARKS[self.finding].replace("the verdict", seen)
 
-    @property
-    def review(self) -> Review:
+    def as_review(self) -> Review:
         """The finding as an answer to the verdict then on show. An inconclusive one leaves nothing to answer."""
         if self.finding in ("confirmed", "dismissed", "to_check"):
             return self.finding

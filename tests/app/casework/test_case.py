@@ -146,7 +146,7 @@ def test_sorting_loses_no_row_and_puts_unscored_ones_last(scores, descending):
 def test_filters_combine():
     rows = [
         Row(1, "/a/Cat.png", outcome="inconclusive", scores={"landmarks": 0.9}),
-        Row(2, "/a/dog.png", finding="confirmed", note="a cat?"),
+        Row(2, "/a/dog.png", review="confirmed", note="a cat?"),
     ]
     chosen = [Filter("CAT"), Filter("cat", "inconclusive"), Filter(review=""), Filter(engine="landmarks", least=0.95)]
     assert [[row.id for row in one.apply(rows)] for one in chosen] == [[1, 2], [1], [1], []]
