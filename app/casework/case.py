@@ -13,7 +13,7 @@ from ganscope.app.casework.listing import read_rows
 from ganscope.app.casework.log import Log, LogEntry, this_account
 from ganscope.app.casework.marks import Marks
 from ganscope.app.casework.migration import migrate
-from ganscope.app.casework.places import follow_move, remember_folder, stored_path
+from ganscope.app.casework.places import absolute, follow_move, remember_folder, stored_path
 from ganscope.app.casework.results import Analysed, Results, StoredSettings
 from ganscope.app.casework.rows import Integrity, Row
 from ganscope.engines.files import displayable, printable
@@ -63,7 +63,7 @@ class Case:
         with writing_output(target, "case") as partial:
             self.database.copy_to(partial)
             with closing(Database(partial)) as copy, copy.adjustment():
-                remember_folder(copy, target.parent)
+                remember_folder(copy, absolute(target.parent))
 
     def detail(self, name: str) -> str:
         return self.database.detail(name)

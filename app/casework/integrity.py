@@ -36,7 +36,7 @@ class Verification(NamedTuple):
 
     summary: str
     faulty: list[Row]
-    log_fault: str | None
+    passed: bool
 
 
 def untouched(row: Row, signature: str | None) -> bool:
@@ -150,9 +150,12 @@ def verify(case: Case) -> Work[Verification]:
     unreadable = f", {found['unreadable']:,} unreadable" if found["unreadable"] else ""
     summary = f"{found['ok']:,} intact, {found['changed']:,} changed, {found['missing']:,} missing{unreadable}. "
     summary += log_fault or "The log's chain is whole."
+    if loss := case.detail("incomplete"):
+        summary += f" The case is incomplete. {loss}"
     if case.writable:
         case.log("Verified the case", summary)
-    return Verification(summary, [row for row in files if row.integrity != "ok"], log_fault)
+    faulty = [row for row in files if row.integrity != "ok"]
+    return Verification(summary, faulty, not (faulty or log_fault or loss))
 
 
 def verify_case(path: Path) -> Work[str]:

@@ -76,7 +76,7 @@ def hash_or_none(path: str) -> str | None:
 
 def follow_move(database: Database, log: Log) -> None:
     """If the case is in another folder than it was, point it at the evidence that came along."""
-    before, here = os.fsdecode(bytes.fromhex(database.detail("folder"))), absolute(database.path.parent)
+    before, here = remembered_folder(database), absolute(database.path.parent)
     if before == here or identity(before) == identity(here):
         return
     before = before or _likely_folder(database, here)
@@ -93,9 +93,13 @@ def follow_move(database: Database, log: Log) -> None:
             log.add("Followed the evidence", f"{len(moves):,} files moved with the case from {before} to {here}")
 
 
-def remember_folder(database: Database, folder: str | Path) -> None:
+def remember_folder(database: Database, folder: str) -> None:
     # In hexadecimal, since a path need not be text.
-    database.set_detail("folder", stored_path(folder).hex())
+    database.set_detail("folder", os.fsencode(folder).hex())
+
+
+def remembered_folder(database: Database) -> str:
+    return os.fsdecode(bytes.fromhex(database.detail("folder")))
 
 
 def _likely_folder(database: Database, here: str) -> str:
