@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterable
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 
 from ganscope.engines.files import displayable
@@ -36,7 +36,8 @@ def is_portable(member: str) -> bool:
 def portable_members(paths: Iterable[str]) -> dict[str, str]:
     """A member for each absolute path, in the same tree less the folders that all share."""
     parts = {path: Path(path).parts for path in paths}
-    shared = len(os.path.commonprefix([own[:-1] for own in parts.values()]))
+    levels = zip(*(own[:-1] for own in parts.values()), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
     members: dict[tuple[tuple[str, ...], bool], str] = {}
     taken: set[str] = set()
     for own in parts.values():
