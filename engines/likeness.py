@@ -9,14 +9,13 @@ from PIL import Image
 from ganscope.engines.media.picture import Picture, Pixels
 
 SIDE = 32
-COLOUR_SIDE = 4
+COLOUR_SIDE = 8
 _VERSION = "1"
 
 
 class Likeness(NamedTuple):
     """The picture squeezed into a square: its brightness, and more coarsely its Cb and Cr."""
 
-    aspect: float
     grey: Pixels
     colour: Pixels
 
@@ -30,16 +29,15 @@ def likeness_of(picture: Picture) -> str:
     small = reduced.resize((SIDE, SIDE), Image.Resampling.LANCZOS, whole)
     colour = np.asarray(small.convert("YCbCr").reduce(SIDE // COLOUR_SIDE))[..., 1:]
     planes = base64.b64encode(small.convert("L").tobytes() + colour.tobytes()).decode()
-    return f"{_VERSION}:{width}x{height}:{planes}"
+    return f"{_VERSION}:{planes}"
 
 
 def read_likeness(signature: str) -> Likeness | None:
     """None for a signature that is damaged or of another version."""
     try:
-        version, size, planes = signature.split(":")
-        width, height = map(int, size.split("x"))
+        version, planes = signature.split(":")
         grey, colour = np.split(np.frombuffer(base64.b64decode(planes), np.uint8), [SIDE * SIDE])
-        likeness = Likeness(width / height, grey.reshape(SIDE, SIDE), colour.reshape(COLOUR_SIDE, COLOUR_SIDE, 2))
-    except (ValueError, ArithmeticError):
+        likeness = Likeness(grey.reshape(SIDE, SIDE), colour.reshape(COLOUR_SIDE, COLOUR_SIDE, 2))
+    except ValueError:
         return None
-    return likeness if version == _VERSION and likeness.aspect > 0 else None
+    return likeness if version == _VERSION else None
