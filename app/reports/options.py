@@ -17,10 +17,11 @@ SECTIONS = {
     "log": "Log",
 }
 EXHIBITS = {
-    "marked": "Marked and accused files",
-    "all": "Every judged file",
+    "marked": "Marked and accused files, shortened if there are many",
+    "large": "Marked and accused files, a page each",
+    "all": "Every judged file, a page each",
 }
-TEXTS = ("request", "conclusion", "lab")
+TEXTS = {"request": "what was asked", "conclusion": "the examiner's conclusion", "lab": "the laboratory's name"}
 
 
 class ReportOptions(Struct, frozen=True, kw_only=True):
@@ -39,3 +40,8 @@ class ReportOptions(Struct, frozen=True, kw_only=True):
             raise Problem(f"A report has no section {unknown[0]}. Its sections are {', '.join(SECTIONS)}.")
         if self.exhibits not in EXHIBITS:
             raise Problem(f"The choices for exhibits are {', '.join(EXHIBITS)}.")
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """Those that were given."""
+        return {name: getattr(self, name) for name in TEXTS if getattr(self, name) is not None}

@@ -1,34 +1,20 @@
-"""Records as CSV and JSON, for the command line and for reports."""
+"""Records as CSV, for the command line and for reports."""
 
 import csv
 from typing import Any, TextIO
 
-import msgspec
-
-from ganscope.app.reports.contents import Contents
-from ganscope.engines.jobs.progress import Progress, Work
-from ganscope.engines.record import Record
+from ganscope.app.file_facts import fact_columns
+from ganscope.engines.files import displayable
+from ganscope.engines.record import Record, Region
 from ganscope.engines.registry import ENGINES
-from ganscope.engines.settings import software_version
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_SIMPLE = ("path", "sha256", "status", "error", "width", "height", "verdict", "score", "threshold", "likelihood_ratio")
 
 
 def flat(record: Record) -> dict[str, Any]:
     scores, rates = {result.engine: result.score for result in record.engines}, record.error_rates
-    simple = (
-        "path",
-        "sha256",
-        "status",
-        "error",
-        "width",
-        "height",
-        "verdict",
-        "score",
-        "threshold",
-        "likelihood_ratio",
-    )
-    return {name: getattr(record, name) for name in simple} | {
+    return {name: getattr(record, name) for name in _SIMPLE} | {
         **{f"{engine}_score": scores.get(engine) for engine in ENGINES},
         "faces": len(record.faces),
         "declares_ai": record.provenance.declares_ai,
@@ -36,52 +22,33 @@ def flat(record: Record) -> dict[str, Any]:
         "false_alarm_rate": rates and round(rates.false_alarms / max(rates.real, 1), 4),
         "detection_rate": rates and round(rates.detected / max(rates.generated, 1), 4),
         "models": "; ".join(f"{model.name} {model.sha256}" for model in record.models),
+        "headline": record.headline,
+        "regions": "; ".join(map(_region_text, record.regions)),
+        "parent": record.parent and record.parent.path,
+        "parent_sha256": record.parent and record.parent.sha256,
+        **fact_columns(record),
     }
 
 
 class SafeCsv:
-    """A CSV whose text cells no spreadsheet runs as formulas."""
+    """A CSV whose text cells no spreadsheet runs as formulas, and no terminal obeys."""
 
     def __init__(self, file: TextIO, extra_columns: tuple[str, ...] = ()) -> None:
         self._writer = csv.DictWriter(file, [*flat(Record(path="")), *extra_columns], quoting=csv.QUOTE_NONNUMERIC)
         self._writer.writeheader()
 
     def write(self, record: Record, **extra: Any) -> None:
-        self._writer.writerow({name: _as_text(value) for name, value in (flat(record) | extra).items()})
+        self._writer.writerow({name: _as_text(name, value) for name, value in (flat(record) | extra).items()})
 
 
-def _as_text(value: Any) -> Any:
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS) else value
+def _as_text(column: str, value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    text = displayable(value, keep_lines=column == "note")
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
 
 
-def _heading(contents: Contents) -> dict[str, str]:
-    return {
-        "case_id": contents.case.detail("case_id"),
-        "examiner": contents.case.detail("examiner"),
-        "date": contents.date,
-        "software": f"GANscope {contents.settings.software if contents.settings else software_version()}",
-    }
-
-
-def write_csv(contents: Contents, file: TextIO) -> Work[None]:
-    heading = _heading(contents)
-    table = SafeCsv(file, ("review", "note", "integrity", *heading))
-    for done, (row, record) in enumerate(contents.items(), 1):
-        table.write(record, review=row.review, note=row.note, integrity=row.integrity, **heading)
-        yield Progress("Writing the report", done, len(contents.rows))
-
-
-def write_json(contents: Contents, file: TextIO, method: list[str], limits: list[str]) -> Work[None]:
-    """Written item by item, so that memory does not grow with the case."""
-    head = _heading(contents) | {
-        "models": contents.settings.models if contents.settings else [],
-        "method": method,
-        "limits": limits,
-        "log": list(contents.case.log_entries()) if contents.whole_case else [],
-    }
-    file.write(msgspec.json.encode(head).decode().removesuffix("}") + ',"items":[')
-    for done, (row, record) in enumerate(contents.items(), 1):
-        item = msgspec.to_builtins(record) | {"review": row.review, "note": row.note, "integrity": row.integrity}
-        file.write(("\n" if done == 1 else ",\n") + msgspec.json.encode(item).decode())
-        yield Progress("Writing the report", done, len(contents.rows))
-    file.write("\n]}\n")
+def _region_text(region: Region) -> str:
+    timed = region.from_seconds is not None
+    place = f"{region.from_seconds:.1f}-{region.to_seconds:.1f} s" if timed else ",".join(map(str, region.box))
+    return " ".join(str(part) for part in (region.kind, place, region.verdict, region.score) if part is not None)

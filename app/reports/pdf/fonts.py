@@ -2,26 +2,26 @@
 
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
-import matplotlib
-from matplotlib import font_manager, ft2font
 from reportlab.pdfbase import pdfmetrics, ttfonts
 
+from ganscope.app.reports.plotting import BOLD_FONT_FILE, REGULAR_FONT_FILE, font_manager, ft2font
+
 REGULAR, BOLD = "Regular", "Bold"
-_BUNDLED = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
-_REGULAR_FONT = ttfonts.TTFont(REGULAR, _BUNDLED / "DejaVuSans.ttf")
-pdfmetrics.registerFont(_REGULAR_FONT)
-pdfmetrics.registerFont(ttfonts.TTFont(BOLD, _BUNDLED / "DejaVuSans-Bold.ttf"))
+_OURS = {
+    REGULAR: ttfonts.TTFont(REGULAR, REGULAR_FONT_FILE),
+    BOLD: ttfonts.TTFont(BOLD, BOLD_FONT_FILE),
+}
+for _font in _OURS.values():
+    pdfmetrics.registerFont(_font)
 
 
 @cache
-def font_of(character: str) -> str | None:
+def font_of(character: str, preferred: str) -> str | None:
     """The name of a registered font that can draw the character."""
-    if not character.isprintable():
-        return None
-    if ord(character) in _REGULAR_FONT.face.charToGlyph:
-        return REGULAR
+    for name in (preferred, REGULAR):
+        if ord(character) in _OURS[name].face.charToGlyph:
+            return name
     having = (path for path, codes in _system_fonts().items() if ord(character) in codes)
     return next(filter(None, map(_registered, having)), None)
 

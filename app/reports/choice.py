@@ -1,0 +1,85 @@
+"""Which files a document pictures, and how large."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ganscope.app.casework.groups.find import Group
+from ganscope.app.casework.rows import Row
+from ganscope.app.reports.scope import Scope
+
+SHORT_EXHIBITS_A_PAGE = 10
+GROUP_WIDTH = 8
+_EXHIBIT_PAGES = 20
+# So many marked files get a page each, however many other exhibits there are.
+_MARKED_AT_LENGTH = 8
+_AGAINST_THE_FILE = ("generated", "confirmed")
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The most that a document shows of each thing. It says where it stops short."""
+
+    exhibits: int = 500
+    long_exhibits: int = 500
+    thumbnails: int = 1000
+    pictured_groups: int = 100
+    lines: int | None = None
+
+
+@dataclass(frozen=True)
+class Choice:
+    """`deserving` counts the files that would have had an exhibit but for the limit."""
+
+    long_exhibits: list[Row]
+    short_exhibits: list[Row]
+    deserving: int
+    sheet: list[Row]
+    groups: list[Group]
+    limits: Limits
+
+    @classmethod
+    def of(cls, scope: Scope, groups: list[Group], limits: Limits) -> "Choice":
+        sections = scope.options.sections
+        marked, unmarked = _deserving(scope) if "exhibits" in sections else ([], [])
+        shown = [*marked, *unmarked][: limits.exhibits]
+        long = len(shown)
+        if scope.options.exhibits == "marked":
+            fitting = (_EXHIBIT_PAGES * SHORT_EXHIBITS_A_PAGE - len(shown)) // (SHORT_EXHIBITS_A_PAGE - 1)
+            long = max(fitting, min(len(marked), _MARKED_AT_LENGTH), 1)
+        else:
+            shown = shown[: limits.long_exhibits]
+        long = min(long, limits.long_exhibits)
+        sheet = [row for row in scope.ranked if has_picture(row)] if "sheet" in sections else []
+        return cls(shown[:long], shown[long:], len(marked) + len(unmarked), sheet[: limits.thumbnails], groups, limits)
+
+    @cached_property
+    def exhibit_numbers(self) -> dict[int, int]:
+        return {row.id: number for number, row in enumerate([*self.long_exhibits, *self.short_exhibits], 1)}
+
+    @cached_property
+    def group_numbers(self) -> dict[int, int]:
+        return {id: number for number, group in enumerate(self.groups, 1) for id in group.ids}
+
+    @property
+    def thumbnail_ids(self) -> set[int]:
+        grouped = (id for group in self.groups[: self.limits.pictured_groups] for id in group.ids[:GROUP_WIDTH])
+        return {*grouped, *(row.id for row in self.sheet)}
+
+
+def has_picture(row: Row) -> bool:
+    return row.judged and bool(row.width)
+
+
+def _deserving(scope: Scope) -> tuple[list[Row], list[Row]]:
+    """The marked files, those found to be generated first, and then the others that get an exhibit."""
+    marked, unmarked = [], []
+    for row in scope.ranked:
+        if row.judged and (row.finding or scope.case.marks.kept_regions(row.id)):
+            marked.append(row)
+        elif has_picture(row) and (row.outcome == "likely_generated" or scope.options.exhibits == "all"):
+            unmarked.append(row)
+    # Whoever asks for a report on one file wants to see it.
+    if not marked and not unmarked and len(scope.rows) == 1:
+        unmarked = [row for row in scope.rows if row.judged]
+    unmarked.sort(key=lambda row: (row.outcome != "likely_generated", -(row.score or 0)))
+    return sorted(marked, key=lambda row: row.finding not in _AGAINST_THE_FILE), unmarked

@@ -1,0 +1,148 @@
+"""The exhibits: a page for each of the first, and a panel for each of the rest."""
+
+from collections.abc import Iterator
+
+from ganscope.app import wording
+from ganscope.app.casework.rows import INTEGRITY, Row
+from ganscope.app.file_facts import file_facts, history, signing_chain
+from ganscope.app.reports.blocks import Banner, Block, Gallery, Panel, Section, Table, Text
+from ganscope.app.reports.choice import Choice
+from ganscope.app.reports.drawing import Drawn
+from ganscope.app.reports.naming import clipped, colour_of, counted, joined, verdict_of
+from ganscope.app.reports.options import SECTIONS
+from ganscope.app.reports.outlines import Outline, outlines_of
+from ganscope.app.reports.scope import Scope
+from ganscope.engines.record import Record
+from ganscope.engines.registry import title_of
+
+_LONG_HEIGHT = 0.47
+_SHORT_HEIGHT = 0.2
+_MOST_FACT_LETTERS = 600
+_MOST_PARTS = 12
+_KEY = (
+    "Each exhibit shows the picture as it is, beside a copy with GANscope's marks. Outlines are parts that were judged "
+    "alone, and dots are a face's landmarks. In a spectrum, rings mark peaks where up-sampling puts them and squares "
+    "mark peaks on JPEG's grid; real photos have some of both. Triangles mark the grid of a generator's decoder. In a "
+    "face, diamonds mark points that lie unusually far from where real faces have them."
+)
+
+
+def exhibits(scope: Scope, choice: Choice, drawn: dict[int, Drawn]) -> Iterator[Block]:
+    if not choice.exhibit_numbers:
+        yield Section(SECTIONS["exhibits"], room=0.15)
+        yield Text("body", "No picture was marked by the examiner or called likely generated.")
+        return
+    yield Section(SECTIONS["exhibits"], room=0.9)
+    left_out = choice.deserving - len(choice.exhibit_numbers)
+    order = "Files that the examiner marked come first, then the most suspicious."
+    yield Text(
+        "caption", joined((order, left_out and f"No room was left for {counted(left_out, 'more file')}.", _KEY), " ")
+    )
+    for row in choice.long_exhibits:
+        yield from _long(scope, choice, row, drawn[row.id])
+    if short := choice.short_exhibits:
+        numbers = dict.fromkeys(choice.exhibit_numbers[row.id] for row in (short[0], short[-1]))
+        yield Section(f"In brief: exhibit{'s' if len(numbers) > 1 else ''} {joined(numbers, ' to ')}", minor=True)
+        yield Gallery([_short(scope, choice, row, drawn[row.id]) for row in short], 2, _SHORT_HEIGHT)
+
+
+def _short(scope: Scope, choice: Choice, row: Row, drawn: Drawn) -> Panel:
+    title = f"Exhibit {choice.exhibit_numbers[row.id]}, file {scope.numbers[row.id]}: {clipped(row.name, 34)}"
+    accused = [one.label for one in outlines_of(scope.record(row), []) if one.region.verdict == "likely_generated"]
+    lines = (
+        clipped(joined((verdict_of(row), *accused), " · "), 120),
+        clipped(joined((row.finding and f"Examiner: {row.finding_text}", row.note), " · "), 120),
+        drawn.problem and clipped(drawn.problem, 120),
+    )
+    return Panel(drawn.pair, title, joined(lines, "\n"), colour_of(row.outcome))
+
+
+def _long(scope: Scope, choice: Choice, row: Row, drawn: Drawn) -> Iterator[Block]:
+    record = scope.record(row)
+    number = choice.exhibit_numbers[row.id]
+    yield Section(f"Exhibit {number}, file {scope.numbers[row.id]}: {clipped(row.name, 50)}", minor=True, room=0.7)
+    yield Banner(
+        wording.outcome_label(row.outcome), record.headline or wording.MEANINGS[row.outcome], colour_of(row.outcome)
+    )
+    if drawn.problem:
+        yield Text("body", f"No figures: {drawn.problem}")
+    if drawn.pair:
+        panels = [Panel([picture], picture.description) for picture in drawn.pair]
+        yield Gallery(panels, 2, _LONG_HEIGHT)
+    yield Table([*_examiner(row), *_evidence(record), *_weight(record)])
+    if parts := outlines_of(record, scope.case.marks.kept_regions(row.id)):
+        yield _parts(parts)
+    if drawn.figure:
+        yield drawn.figure
+    yield Table(_about_the_file(scope, choice, row, record))
+
+
+def _examiner(row: Row) -> list[tuple[str, str]]:
+    by = row.finding_by and f"({row.finding_by})"
+    return _filled({"Examiner's finding": row.finding and joined((row.finding_text, by), " "), "Note": row.note})
+
+
+def _evidence(record: Record) -> list[tuple[str, str]]:
+    # Records from before reasons had directions hold only the sentences.
+    if not record.headline:
+        return _filled({"Reasons": joined(record.reasons, "\n")})
+    return _filled(
+        {
+            heading: joined((reason.text for reason in record.evidence if reason.direction == direction), "\n")
+            for direction, heading in wording.DIRECTIONS.items()
+        }
+    )
+
+
+def _weight(record: Record) -> list[tuple[str, str]]:
+    engines = (
+        f"{title_of(one.engine)} {wording.score_text(one.score)}" for one in record.engines if one.score is not None
+    )
+    threshold = record.threshold is not None and f"likely generated from {wording.score_text(record.threshold)}"
+    score = joined((wording.score_text(record.score), threshold), "; ")
+    return _filled(
+        {
+            "Score": record.score is not None and joined((score, joined(engines, ", ")), ". By engine: "),
+            "Likelihood ratio": wording.odds_text(record),
+            "Error rates": wording.error_rate_text(record),
+        }
+    )
+
+
+def _parts(parts: list[Outline]) -> Table:
+    worst_first = sorted(parts, key=lambda part: (not part.drawn_by, -(part.region.score or 0)))
+    rows = [
+        (
+            part.label,
+            joined((part.place, part.drawn_by and f"drawn by {part.drawn_by}"), "; "),
+            wording.outcome_label(part.region.verdict) if part.region.verdict else "Not judged",
+            wording.score_text(part.region.score),
+        )
+        for part in worst_first[:_MOST_PARTS]
+    ]
+    if len(parts) > len(rows):
+        rows.append((counted(len(parts) - len(rows), "more part"), "None of them scores higher.", "", ""))
+    return Table(rows, (0.22, 0.46, 0.22, 0.1), ("Part", "Where", "Verdict", "Score"))
+
+
+def _about_the_file(scope: Scope, choice: Choice, row: Row, record: Record) -> list[tuple[str, str]]:
+    group = choice.group_numbers.get(row.id)
+    best = group and choice.groups[group - 1].best
+    facts = {
+        "State": INTEGRITY.get(row.integrity),
+        "Inside": record.parent and f"{clipped(record.parent.path, _MOST_FACT_LETTERS)}\n{record.parent.sha256}",
+        "Holds": record.items and f"{counted(record.items, 'item')}, listed under it",
+        "Source": row.source,
+        "Tags": ", ".join(row.tags),
+        "Copies": best
+        and f"Group {group}, whose best copy is {'this one' if best == row.id else f'file {scope.numbers[best]}'}",
+        "History": joined(history(record), "\n"),
+        "Signing chain": joined((f"{title}: {detail}" for title, detail in signing_chain(record)), "\n"),
+        "Analysed on": record.device,
+    }
+    # A file can fill its metadata with pages of text.
+    return [*((name, clipped(value, _MOST_FACT_LETTERS)) for name, value in file_facts(record)), *_filled(facts)]
+
+
+def _filled(facts: dict[str, object]) -> list[tuple[str, str]]:
+    return [(name, str(value)) for name, value in facts.items() if value]

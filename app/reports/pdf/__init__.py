@@ -1,0 +1,1 @@
+"""Laying a document's blocks out as a PDF."""

@@ -1,0 +1,103 @@
+"""How well and how fast copies are grouped: python -m benchmarks.groups CORPUS [accuracy] [scale]"""
+
+import hashlib
+import resource
+import subprocess
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations, islice
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from PIL import Image
+
+from benchmarks.common import GANSCOPE, print_table, run_parts
+from benchmarks.copies import CHANGES
+from ganscope.app.casework.case import Case
+from ganscope.app.casework.groups.link import link_copies
+from ganscope.app.casework.groups.stack import Stack
+from ganscope.app.casework.results import Analysed
+from ganscope.engines.jobs.progress import finish
+from ganscope.engines.likeness import likeness_of, read_likeness
+from ganscope.engines.media.evidence import load_picture
+from ganscope.engines.media.picture import Picture, scaled
+from ganscope.engines.record import Record
+from ganscope.engines.settings import Settings
+
+_A_SOURCE = 30
+_LONGEST_SIDE = 640
+_FILES = 100_000
+_COPIED_EVERY = 4
+_BLEND_SIDE = 96
+
+
+def _sample(corpus: Path, count: int) -> Iterator[tuple[Path, Image.Image]]:
+    """The first files of each source of `test`. Their names are hashes, so these are a random few."""
+    for source in sorted(corpus.glob("test/*/*")):
+        for path in sorted(source.iterdir())[:count]:
+            image = load_picture(path).image
+            yield path, scaled(image, min(1, _LONGEST_SIDE / max(image.size)))
+
+
+def accuracy(corpus: Path) -> None:
+    """Each picture has one copy, and all are grouped together. A copy cannot be reached by way of another."""
+    random, paths, signatures = Random(0), [], []
+    for number, (path, image) in enumerate(_sample(corpus, _A_SOURCE)):
+        paths.append(path)
+        signatures += [likeness_of(Picture(one)) for one in (image, CHANGES[number % len(CHANGES)](image, random))]
+    leaders = finish(link_copies(Stack.of(filter(None, map(read_likeness, signatures)))))
+    grouped = leaders[::2] == leaders[1::2]
+    shares = {change.__name__: grouped[place :: len(CHANGES)] for place, change in enumerate(CHANGES)}
+    rows = [(name, len(pairs), f"{pairs.mean():.1%}") for name, pairs in (shares | {"all": grouped}).items()]
+    print_table("Copies", ("Change", "Pairs", "Grouped"), rows)
+    sets = defaultdict(set)
+    for place, leader in enumerate(leaders):
+        sets[leader].add(paths[place // 2].relative_to(corpus))
+    joined = sorted({pair for members in sets.values() for pair in combinations(sorted(members), 2)})
+    print_table("Different files that were joined, to be looked at", ("One", "The other"), joined)
+
+
+def _blends(corpus: Path) -> Iterator[tuple[str, Image.Image]]:
+    """Endless pictures, each a mean of four from the corpus, and copies of some. A copy's name extends its original's."""
+    random = Random(0)
+    pool = [np.asarray(image.resize((_BLEND_SIDE, _BLEND_SIDE)), np.uint16) for _, image in _sample(corpus, 6)]
+    for number in range(_FILES):
+        image = Image.fromarray((sum(random.sample(pool, 4)) // 4).astype(np.uint8))
+        yield f"{number}", image
+        if number % _COPIED_EVERY == 0:
+            yield f"{number}-copy", random.choice(CHANGES)(image, random)
+
+
+def scale(corpus: Path) -> None:
+    settings = Settings.current(["spectrum"], device="cpu")
+    with TemporaryDirectory() as folder:
+        records = [
+            Record(
+                path=f"{folder}/{name}",
+                sha256=hashlib.sha256(name.encode()).hexdigest(),
+                verdict="inconclusive",
+                width=image.width,
+                height=image.height,
+                likeness=likeness_of(Picture(image)),
+            )
+            for name, image in islice(_blends(corpus), _FILES)
+        ]
+        with Case(Path(folder) / "large.ganscope", create=True) as case:
+            ids = case.add_files(record.path for record in records)
+            case.store(
+                [Analysed(id, settings, record, None) for id, record in zip(ids, records, strict=True)], settings
+            )
+        copies = sum(record.path.endswith("-copy") for record in records)
+        # A child's peak counts what its parent held when it was started.
+        del records
+        start = time.perf_counter()
+        lines = subprocess.check_output([*GANSCOPE, "similar", case.path, "--format", "jsonl"]).splitlines()
+    seconds, usage = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+    print(seconds, usage, copies, len(lines))
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, {"accuracy": accuracy, "scale": scale})
