@@ -20,12 +20,12 @@ from ganscope.engines.jobs.scorer import worker_scorer
 from ganscope.engines.likeness import likeness_of
 from ganscope.engines.media.claims import Provenance
 from ganscope.engines.media.containers.contents import Page
-from ganscope.engines.media.containers.listing import Listing, failed
+from ganscope.engines.media.containers.listing import failed, list_items, provenance_of
 from ganscope.engines.media.containers.reading import Changed, Source, open_item, page_of, source_hash, split_path
 from ganscope.engines.media.decode import decode_image
 from ganscope.engines.media.evidence import MAX_IMAGE_BYTES, hash_open_file, open_evidence, read_image_bytes
 from ganscope.engines.media.picture import Picture
-from ganscope.engines.media.provenance import image_provenance, video_provenance
+from ganscope.engines.media.provenance import Sidecar, image_provenance, read_sidecar
 from ganscope.engines.media.video import open_video, video_container
 from ganscope.engines.problems import Problem, Unsupported
 from ganscope.engines.record import Box, Record
@@ -66,7 +66,8 @@ class Analyser:
         try:
             with open_evidence(path) as file:
                 before = os.fstat(file.fileno())
-                records = Listing(_provenance_of).of(own, file) or [self._judge(own, (file, None), known)]
+                sidecar = read_sidecar(path)
+                records = list_items(own, file, sidecar) or [self._judge(own, (file, None), known, sidecar)]
                 after = os.fstat(file.fileno())
             if (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns):
                 return [failed(own, Problem("The file changed while it was being read."))]
@@ -115,37 +116,36 @@ class Analyser:
         except Exception as error:
             return failed(item, error)
 
-    def _judge(self, own: Record, source: Source, known: Known) -> Record:
+    def _judge(self, own: Record, source: Source, known: Known, sidecar: Sidecar | None = None) -> Record:
         if isinstance(source, Page):
             return self._once(own, known, lambda: self._judge_picture(source.picture, Provenance(), source.gaps))
-        file, _ = source
-        if container := video_container(file):
-            return self._judge_video(own, source, container, known)
-        data = read_image_bytes(file)
-
-        def judge() -> Record:
-            decoded = decode_image(data)
-            return self._judge_picture(decoded.picture, image_provenance(decoded, data), decoded.gaps)
-
-        return self._once(replace(own, sha256=own.sha256 or hashlib.sha256(data).hexdigest()), known, judge)
-
-    def _judge_video(self, own: Record, source: tuple[BinaryIO, int | None], container: str, known: Known) -> Record:
-        from ganscope.engines.regions.videos import judge_video  # It loads FFmpeg.
-
         file, stream = source
-
-        def judge() -> Record:
-            provenance = _provenance_of(file) if stream is None else Provenance()
-            with open_video(file, container, stream or 0) as video:
-                return judge_video(video, provenance, self._stills, self._settings.calibration)
-
-        return self._once(replace(own, sha256=own.sha256 or hash_open_file(file)), known, judge)
+        if sidecar:
+            known = nothing_known
+        if container := video_container(file):
+            own = replace(own, sha256=own.sha256 or hash_open_file(file))
+            return self._once(own, known, lambda: self._judge_video(file, container, stream, sidecar))
+        data = read_image_bytes(file)
+        own = replace(own, sha256=own.sha256 or hashlib.sha256(data).hexdigest())
+        return self._once(own, known, lambda: self._judge_image(data, sidecar))
 
     def _once(self, own: Record, known: Known, judge: Callable[[], Record]) -> Record:
         twin = known(own.sha256, self._settings) if own.sha256 else None
-        if twin and not twin.items:
+        # Credentials that lie beside a file say nothing of its copies.
+        if twin and not twin.items and not (twin.provenance.c2pa and twin.provenance.c2pa.sidecar):
             return replace(twin, path=own.path, parent=own.parent)
         return self._signed(judge(), own)
+
+    def _judge_video(self, file: BinaryIO, container: str, stream: int | None, sidecar: Sidecar | None) -> Record:
+        from ganscope.engines.regions.videos import judge_video  # It loads FFmpeg.
+
+        provenance = provenance_of(file, sidecar) if stream is None else Provenance()
+        with open_video(file, container, stream or 0) as video:
+            return judge_video(video, provenance, self._stills, self._settings.calibration)
+
+    def _judge_image(self, data: bytes, sidecar: Sidecar | None) -> Record:
+        decoded = decode_image(data)
+        return self._judge_picture(decoded.picture, image_provenance(decoded, data, sidecar), decoded.gaps)
 
     def _judge_picture(self, picture: Picture, provenance: Provenance, damage: Iterable[str] = ()) -> Record:
         examined = self._stills.examine(picture)
@@ -161,15 +161,6 @@ class Analyser:
         return replace(
             record, path=own.path, sha256=own.sha256, parent=own.parent, models=self._settings.used, device=device
         )
-
-
-def _provenance_of(file: BinaryIO) -> Provenance:
-    if container := video_container(file):
-        with open_video(file, container) as video:
-            metadata = video.metadata
-        return video_provenance(container, metadata, file)
-    data = read_image_bytes(file)
-    return image_provenance(decode_image(data), data)
 
 
 def _member(path: str, item: Record) -> str:

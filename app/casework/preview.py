@@ -2,18 +2,20 @@
 
 import hashlib
 import io
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import BinaryIO
 
+from cachetools import LRUCache, cached
 from PIL import Image, ImageCms
 
 from ganscope.app.casework.integrity import file_signature, untouched
 from ganscope.app.casework.rows import Row
 from ganscope.engines.media.containers.contents import HEAD_BYTES, Page
 from ganscope.engines.media.containers.opening import holds_files
-from ganscope.engines.media.containers.reading import Changed, Source, open_item, page_of, source_hash, split_path
+from ganscope.engines.media.containers.reading import Changed, Source, open_item, page_of, source_hash, state_of
 from ganscope.engines.media.decode import decode_image
 from ganscope.engines.media.evidence import read_image_bytes
 from ganscope.engines.media.video import video_container
@@ -54,16 +56,21 @@ def load_thumbnail(row: Row, side: int) -> Image.Image:
 @contextmanager
 def _checked(row: Row) -> Iterator[Source]:
     """Hashing a long video or an archive again would take seconds for each frame or item that is shown."""
-    path, member = split_path(row.path)
-    is_untouched = untouched(row, file_signature(path))
+    is_untouched = untouched(row, file_signature(row.file_path))
     try:
-        with open_item(path, member) as source:
-            checked_later = not isinstance(source, Page) and not video_container(source[0])
-            if not (checked_later or is_untouched) and source_hash(source) != row.sha256:
+        with open_item(row.file_path, row.member, file_sha256=None if is_untouched else row.file_sha256) as source:
+            is_file_of_a_picture = not isinstance(source, Page) and not video_container(source[0])
+            if not (is_file_of_a_picture or is_untouched) and _hash_of(source, row) != row.sha256:
                 raise Changed
             yield source
     except Changed:
         raise Problem("The file has changed since it was analysed, so it is not shown.") from None
+
+
+@cached(LRUCache(64), key=lambda _, row: (row.member, *state_of(row.file_path)), lock=threading.Lock())
+def _hash_of(source: Source, row: Row) -> str:
+    """Remembered while the program runs, for the systems that cannot show a file to be untouched."""
+    return source_hash(source)
 
 
 def _checked_bytes(file: BinaryIO, row: Row) -> bytes:

@@ -39,7 +39,10 @@ class Video:
     def __init__(self, file: BinaryIO, demuxer: str, number: int) -> None:
         self._file, self._demuxer, self._number = file, demuxer, number
         self._open()
-        self.metadata = {printable(key): printable(value) for key, value in self.container.metadata.items()}
+        tags = {**self.stream.metadata, **self.container.metadata}
+        self.metadata = {printable(key): printable(value) for key, value in tags.items()}
+        self.codec = self.stream.codec_context.name if self.stream.codec_context else None
+        self.frame_rate = float(self.stream.average_rate) if self.stream.average_rate else None
         self.damaged: set[float] = set()
         self.key_times: list[float] | None = None
         self.tick = float(self.stream.time_base or 0)

@@ -69,7 +69,7 @@ class Scanlines:
         beside = self.levels[:, np.clip(at[:, None, None] + [[-3, -2], [1, 2]], 0, self.length - 1)]
         on_ground = np.zeros((len(self.levels), len(at)), bool)
         for ground in grounds:
-            on_ground |= near_level(beside, ground).all(axis=3).any(axis=2)
+            on_ground |= np.any(np.all(near_level(beside, ground), axis=3), axis=2)
         return on_ground & self.edges[:, at]
 
     def lines(self, least_pixels: int, most: int) -> NDArray[np.intp]:

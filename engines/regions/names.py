@@ -34,8 +34,11 @@ def timed_name(region: Region) -> str:
     return f"{subject} from {region.from_seconds:.1f} to {region.to_seconds:.1f} s"
 
 
+def face_number(box: Box, faces: Sequence[Face]) -> int | None:
+    """The place in `faces` of the one that a region of kind "face" was drawn around."""
+    return min(range(len(faces)), key=lambda number: math.dist(box, faces[number].box), default=None)
+
+
 def face_name(box: Box, faces: Sequence[Face]) -> str:
-    """By the place in `faces` of the one that the box was drawn around."""
-    if not faces:
-        return "a face"
-    return f"face {min(range(len(faces)), key=lambda number: math.dist(box, faces[number].box)) + 1}"
+    number = face_number(box, faces)
+    return "a face" if number is None else f"face {number + 1}"

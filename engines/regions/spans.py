@@ -1,5 +1,6 @@
 """Joining the judged frames of a video into spans, and their faces into tracks."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
@@ -26,14 +27,28 @@ class Sighting:
 
 
 def stretches(judged: Sequence[int], glances: Sequence[Glance], seconds: float) -> dict[int, tuple[float, float]]:
-    """The time that each judged frame stands for: up to the cut between it and the next, or else half way."""
-    borders = [0.0]
-    for sooner, later in pairwise(judged):
-        pixels = np.stack([glance.pixels for glance in glances[sooner : later + 1]])
-        jumps = differences(pixels[:-1], pixels[1:])
-        is_cut = jumps.max() >= NEW_SCENE
-        borders.append(glances[sooner + 1 + int(jumps.argmax()) if is_cut else (sooner + later + 1) // 2].at)
-    return dict(zip(judged, zip(borders, [*borders[1:], seconds], strict=True), strict=True))
+    """The time that each judged frame stands for: as far as the nearest cut, or else half way to the next one."""
+    times = [0.0, *(glance.at for glance in glances[1:]), seconds]
+    cuts = [0, *_cuts(glances), len(glances)]
+    halves = [0, *((sooner + later + 1) // 2 for sooner, later in pairwise(judged)), len(glances)]
+    neighbours = [-1, *judged, len(glances)]
+    found = {}
+    for place, number in enumerate(judged):
+        before, after = cuts[bisect_right(cuts, number) - 1], cuts[bisect_right(cuts, number)]
+        start = before if before > neighbours[place] else halves[place]
+        end = after if after <= neighbours[place + 2] else halves[place + 1]
+        found[number] = (times[start], times[end])
+    return found
+
+
+def _cuts(glances: Sequence[Glance]) -> list[int]:
+    """The glances that differ from the one before by much more than the video's usual motion."""
+    if len(glances) < 2:
+        return []
+    pixels = np.stack([glance.pixels for glance in glances])
+    jumps = differences(pixels[:-1], pixels[1:])
+    usual = float(np.quantile(jumps, 0.25, method="lower"))
+    return [int(number) + 1 for number in np.flatnonzero(jumps >= max(NEW_SCENE, 3 * usual))]
 
 
 def spans(sightings: Sequence[Sighting]) -> Iterator[list[Sighting]]:

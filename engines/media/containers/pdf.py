@@ -1,5 +1,6 @@
 """The pictures on a PDF's pages, as they are stored, and its attachments. No page is rendered."""
 
+import atexit
 import hashlib
 import io
 from collections.abc import Iterator
@@ -7,6 +8,7 @@ from contextlib import closing
 from functools import partial
 from itertools import islice
 from typing import IO
+from weakref import WeakSet
 
 import pypdfium2
 from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY, FPDF_PAGEOBJ_IMAGE
@@ -19,6 +21,14 @@ from ganscope.engines.media.picture import Picture
 SMALLEST_SIDE = 32
 _FILE_FILTERS = (["DCTDecode"], ["DCT"], ["JPXDecode"])
 _DEEPEST_FORM = 64
+_open_documents: WeakSet[pypdfium2.PdfDocument] = WeakSet()
+
+
+@atexit.register
+def _close_documents() -> None:
+    """pypdfium2 complains on stderr of any that is still open at its own exit, which comes after this."""
+    for document in list(_open_documents):
+        document.close()
 
 
 def read_pdf(file: IO[bytes], budget: Budget) -> Contents:
@@ -28,6 +38,7 @@ def read_pdf(file: IO[bytes], budget: Budget) -> Contents:
         if error.err_code in (FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY):
             raise encrypted("PDF") from None
         raise
+    _open_documents.add(document)
     budget.charge(len(document) + document.count_attachments())
     members, gaps = [], []
     seen = set()

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 from cachetools import LRUCache
@@ -116,11 +117,9 @@ def open_item(
 
 
 def _find(path: str, file: BinaryIO, member: str, file_sha256: str | None, parent_sha256: str | None) -> Source:
-    status = os.fstat(file.fileno())
     *containers, name = member.split(INSIDE)[1:]
     with _lock:
-        state = (path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-        outermost = _recent.setdefault(state, _Outermost())
+        outermost = _recent.setdefault(state_of(path), _Outermost())
         with outermost.reading(file):
             level: _Level = outermost
             _check(level, file_sha256)
@@ -131,6 +130,11 @@ def _find(path: str, file: BinaryIO, member: str, file_sha256: str | None, paren
     if isinstance(content, Stream):
         return io.BytesIO(level.file.getvalue()) if isinstance(level.file, io.BytesIO) else file, content.number
     return content if isinstance(content, Page) else (content, None)
+
+
+def state_of(path: str) -> tuple[object, ...]:
+    status = Path(path).stat()
+    return path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _check(level: _Level, sha256: str | None) -> None:
