@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from ganscope.engines.models.card import FUSION, Card
-
 from ganscope.app import wording
 from ganscope.app.reports.blocks import Block, Section, Table, Text
 from ganscope.app.reports.options import SECTIONS
 from ganscope.app.reports.scope import Scope
+from ganscope.engines.models.card import FUSION, Card
 from ganscope.engines.regions import names
 from ganscope.engines.registry import ENGINES, title_of
 

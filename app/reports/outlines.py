@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from ganscope.app.casework.marks import KeptRegion
 from PIL import Image, ImageDraw, ImageFont
 
 from ganscope.app import wording
+from ganscope.app.casework.marks import KeptRegion
 from ganscope.app.reports.naming import colour_of
 from ganscope.app.reports.plotting import BOLD_FONT_FILE
 from ganscope.engines.record import Record, Region

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from ganscope.app.casework.results import StoredSettings
 from msgspec.structs import replace
 
 from ganscope.app.casework.case import Case
+from ganscope.app.casework.results import StoredSettings
 from ganscope.app.casework.rows import Row, nested, sorted_rows
 from ganscope.app.reports.options import TEXTS, ReportOptions
 from ganscope.engines.files import printable

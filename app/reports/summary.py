@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ganscope.engines.models.card import GAN, SIMULATED, TODAY
-
 from ganscope.app import wording
 from ganscope.app.casework.rows import Row
 from ganscope.app.reports.blocks import Block, Table, Text
@@ -12,6 +10,7 @@ from ganscope.app.reports.choice import Choice
 from ganscope.app.reports.method import UNMEASURED, measured_fusion
 from ganscope.app.reports.naming import counted, joined, readable_time
 from ganscope.app.reports.scope import Scope
+from ganscope.engines.models.card import GAN, SIMULATED, TODAY
 from ganscope.engines.record import ErrorRates, Outcomes, Regime
 from ganscope.engines.settings import Settings
 
