@@ -5,7 +5,9 @@ import importlib
 import os
 import shlex
 import sys
+from itertools import takewhile
 
+from ganscope.engines.files import displayable
 from ganscope.engines.jobs.child import claim_process
 from ganscope.engines.problems import Problem, SystemFailure, explain
 
@@ -39,22 +41,44 @@ def run(arguments: list[str]) -> int:
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
     try:
+        _refuse_files_that_pose_as_options(arguments)
         module = importlib.import_module(f"ganscope.app.cli.{command or 'window'}")
         module.configure(parser)
         parser.set_defaults(command_line=shlex.join(["ganscope", *arguments]))
-        return module.run(parser.parse_args(arguments[1:] if command else arguments))
+        status = module.run(parser.parse_args(arguments[1:] if command else arguments))
+        sys.stdout.flush()
+        return status
     except KeyboardInterrupt:
-        print("ganscope: interrupted. Results in a case and training checkpoints are kept.", file=sys.stderr)
+        say("interrupted. Results in a case and training checkpoints are kept.")
         return INTERRUPTED
     except BrokenPipeError:
-        # The reader, such as `head`, has what it wanted; without this, Python complains as it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The reader, such as `head`, has what it wanted.
         return SOME_UNREAD
     except Exception as error:
-        print(f"ganscope: {explain(error)}", file=sys.stderr)
-        return exit_status(error)
+        say(explain(error))
+        users_to_mend = isinstance(error, Problem) and not isinstance(error, SystemFailure)
+        return WRONG_CALL if users_to_mend else SOME_UNREAD
+    finally:
+        _drop_unwritable_output()
 
 
-def exit_status(error: Exception) -> int:
-    users_to_mend = isinstance(error, Problem) and not isinstance(error, SystemFailure)
-    return WRONG_CALL if users_to_mend else SOME_UNREAD
+def say(message: str) -> None:
+    print(f"ganscope: {displayable(message, keep_lines=True)}", file=sys.stderr)
+
+
+def _refuse_files_that_pose_as_options(arguments: list[str]) -> None:
+    """In a folder of evidence, the shell turns `*` into such names as `--scheduler=HOST`."""
+    for argument in takewhile(lambda argument: argument != "--", arguments):
+        if argument.startswith("-") and os.path.lexists(argument):
+            raise Problem(
+                f"{argument} reads as an option, but is also a file in this folder. "
+                "Name files as ./* or after --, or work from another folder."
+            )
+
+
+def _drop_unwritable_output() -> None:
+    """Or Python would try again as it exits, complain, and change the exit status."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,29 +1,29 @@
 """`ganscope scan`"""
 
 import argparse
+import io
+import json
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import closing
+from itertools import chain
 from pathlib import Path
 
 import msgspec
 from tqdm import tqdm
 
-from ganscope.app.casework.case import Case
-from ganscope.app.cli.dispatch import SOME_UNREAD
-from ganscope.app.cli.options import add_analysis_options, settings_from
-from ganscope.app.cli.terminal import plain
+from ganscope.app.api import scan
+from ganscope.app.cli.dispatch import SOME_UNREAD, say
+from ganscope.app.cli.options import add_analysis_options
 from ganscope.app.reports.tables import SafeCsv
-from ganscope.app.scanning.pools import ClusterPool, LocalPool
-from ganscope.app.scanning.scan import scan
 from ganscope.app.wording import score_text
-from ganscope.engines.files import printable
-from ganscope.engines.media.walk import walk
+from ganscope.engines.files import displayable
 from ganscope.engines.record import Record
+from ganscope.engines.registry import ENGINES
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="+", metavar="PATH", help="images, videos or folders")
+    parser.add_argument("paths", nargs="+", metavar="PATH", help="images, videos, archives, documents or folders")
     parser.add_argument("--format", choices=("table", "jsonl", "csv"), default="table")
     parser.add_argument(
         "--case", type=Path, metavar="FILE", help="keep results in this case, and do only what it lacks"
@@ -37,46 +37,62 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    settings = settings_from(arguments)
-    status, count = 0, 0
-    with ExitStack() as stack:
-        case = stack.enter_context(Case(arguments.case, create=True)) if arguments.case else None
-        if case:
-            details = {"examiner": arguments.examiner, "case_id": arguments.case_id}
-            case.set_details(**{name: value for name, value in details.items() if value is not None})
-            case.log("Added", ", ".join(map(printable, arguments.paths)))
-        pool = stack.enter_context(
-            closing(ClusterPool(arguments.scheduler) if arguments.scheduler else LocalPool(arguments.jobs))
-        )
+    options = {
+        name: getattr(arguments, name)
+        for name in ("engines", "device", "jobs", "case", "case_id", "examiner", "scheduler")
+    }
+    status = 0
+    # On a terminal the results are their own progress.
+    bar = tqdm(unit=" files", delay=3, mininterval=1 if sys.stderr.isatty() else 30, disable=sys.stdout.isatty())
+    with bar, closing(scan(arguments.paths, models=arguments.model, warn=say, **options)) as records:
+        # A scan that cannot start prints no header.
+        first = next(records, None)
         write = _writer(arguments.format)
-        # On a terminal the results are their own progress.
-        bar = stack.enter_context(
-            tqdm(unit=" files", delay=3, mininterval=1 if sys.stderr.isatty() else 30, disable=sys.stdout.isatty())
-        )
-        for record in scan(walk(arguments.paths), settings, pool, case):
+        if first is None:
+            say("there are no files in that folder.")
+            return 0
+        for record in chain([first], records):
             write(record)
             sys.stdout.flush()
             bar.update()
-            count += 1
-            status = SOME_UNREAD if record.status == "error" else status
-    if not count:
-        print("ganscope: there are no files in that folder.", file=sys.stderr)
+            if record.status == "error":
+                status = SOME_UNREAD
     return status
+
+
+class _TerminalRows(io.StringIO):
+    """A program needs each name as it is, but a terminal would obey what is in it."""
+
+    def write(self, row: str) -> int:
+        return sys.stdout.write(displayable(row.removesuffix("\r\n")) + "\n")
 
 
 def _writer(format: str) -> Callable[[Record], object]:
     sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
+    if format == "jsonl" and sys.stdout.isatty():
+        return lambda record: print(json.dumps(msgspec.to_builtins(record), separators=(",", ":")))
     if format == "jsonl":
         return lambda record: sys.stdout.buffer.write(msgspec.json.encode(record) + b"\n")
     if format == "csv":
-        return SafeCsv(sys.stdout).write
+        return SafeCsv(_TerminalRows() if sys.stdout.isatty() else sys.stdout).write
     print(f"{'VERDICT':<20}{'SCORE':<7}FILE")
-    return lambda record: print(
-        f"{record.verdict or 'error':<20}{score_text(record.score):<7}{plain(record.path + _remark(record))}"
-    )
+    return lambda record: print(table_line(record))
 
 
-def _remark(record: Record) -> str:
+def table_line(record: Record) -> str:
+    remarks = " ".join(_remarks(record))
+    line = f"{record.verdict or 'error':<20}{score_text(record.score):<7}{record.path}"
+    return displayable(f"{line}  ({remarks})" if remarks else line)
+
+
+def _remarks(record: Record) -> list[str]:
+    """What the verdict and the score leave unsaid."""
     if record.error:
-        return f"  ({record.error})"
-    return "  (declares an AI origin)" if record.provenance.declares_ai else ""
+        return [record.error]
+    accused_by_a_part = record.verdict == "likely_generated" and bool(record.regions or record.items)
+    headline = [record.headline] if record.headline and (record.provenance.declares_ai or accused_by_a_part) else []
+    # That an engine sat out, or passed over a face, is too common to say on every line.
+    unread = [
+        one.text for one in record.evidence if one.direction == "not_examined" and one.kind not in (*ENGINES, "face")
+    ]
+    return headline + unread

@@ -3,6 +3,7 @@
 from tqdm import tqdm
 
 from ganscope.app.wording import card_facts
+from ganscope.engines.files import displayable
 from ganscope.engines.jobs.progress import Answer, Progress, Work, finish
 from ganscope.engines.models.file import Model
 
@@ -26,10 +27,8 @@ def with_progress_bar(work: Work[Answer]) -> Answer:
             bar.close()
 
 
-def plain(text: str) -> str:
-    """Control characters in a file name or a model card must not reach the terminal."""
-    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
+plain = displayable
 
 
 def print_card(model: Model) -> None:
-    print(*(f"{name}: {plain(value)}" for name, value in card_facts(model)), sep="\n")
+    print(*(f"{name}: {displayable(value)}" for name, value in card_facts(model)), sep="\n")

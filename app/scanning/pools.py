@@ -1,65 +1,69 @@
 """Where analysis runs: in processes of its own, so that a decoder's crash or hang costs one file and no more."""
 
+from collections.abc import Callable
 from concurrent.futures import Future
-from pathlib import Path
 from typing import Protocol
 
-from ganscope.app.scanning.worker import analyse_files
-from ganscope.engines.jobs.child import Crashed, Hung
-from ganscope.engines.jobs.launcher import Launcher
-from ganscope.engines.jobs.workers import Workers
-from ganscope.engines.problems import Problem
+from ganscope.app.scanning import worker
+from ganscope.engines.jobs.owner import OpenDevice, open_gpu
+from ganscope.engines.jobs.progress import Answer
+from ganscope.engines.jobs.scoring_workers import ScoringWorkers
 from ganscope.engines.record import Record
 from ganscope.engines.settings import Settings
+from ganscope.resources import RESOURCES
+
+PATIENCE_SECONDS = 300.0
+_SLOWEST_BYTES_A_SECOND = 10e6
+# The others load their models when there is work for them, so that an idle window holds little memory.
+_WARMED = 2
 
 
 class Pool(Protocol):
-    size: int
-    crashes: tuple[type[Exception], ...]
+    sees_the_case: bool
+
+    @property
+    def size(self) -> int: ...
+
+    @property
+    def fallback(self) -> str | None: ...
 
     def submit(
-        self, settings: Settings, paths: list[str], case: Path | None, seconds: float
-    ) -> Future[list[Record]]: ...
+        self,
+        function: Callable[..., Answer],
+        settings: Settings,
+        *arguments: object,
+        seconds: float | None = None,
+        urgent: bool = False,
+        pictures: int = 1,
+    ) -> Future[Answer]: ...
 
     def close(self) -> None: ...
 
 
-class LocalPool:
-    crashes: tuple[type[Exception], ...] = (Crashed, Hung)
-
-    def __init__(self, jobs: int, yield_to_window: bool = False) -> None:
-        self.size = jobs
-        self._workers = Workers(
-            jobs, Launcher(["ganscope.engines.analysis", "ganscope.app.scanning.worker"], yield_to_window)
-        )
-
-    def submit(self, settings: Settings, paths: list[str], case: Path | None, seconds: float) -> Future[list[Record]]:
-        return self._workers.submit(analyse_files, settings, paths, case, seconds=seconds)
-
-    def close(self) -> None:
-        self._workers.close()
+def seconds_allowed(size: int) -> float:
+    return PATIENCE_SECONDS + size / _SLOWEST_BYTES_A_SECOND
 
 
-class ClusterPool:
-    """A Dask cluster whose workers see the evidence and the models at the same paths as this machine."""
+class LocalPool(ScoringWorkers):
+    sees_the_case = True
 
-    def __init__(self, address: str) -> None:
-        try:
-            import distributed
-        except ImportError:
-            raise Problem('A cluster needs Dask. In the checkout, run: pip install ".[cluster]"') from None
-        try:
-            self._client = distributed.Client(address, timeout=10, set_as_default=False)
-            self._client.wait_for_workers(1, timeout=60)
-        except (OSError, ValueError) as error:
-            raise Problem(f"No Dask scheduler with a worker answers at {address}: {error}") from error
-        self.crashes: tuple[type[Exception], ...] = (distributed.KilledWorker,)
-        self.size = sum(self._client.nthreads().values())
-        self._executor = self._client.get_executor(pure=False)
+    def __init__(self, jobs: int, yield_to_window: bool = False, open_device: OpenDevice = open_gpu) -> None:
+        super().__init__(jobs, ["ganscope.engines.analysis", worker.__name__], yield_to_window, open_device)
 
-    def submit(self, settings: Settings, paths: list[str], case: Path | None, seconds: float) -> Future[list[Record]]:
-        # The case stays on this machine: SQLite must not be shared over a network.
-        return self._executor.submit(analyse_files, settings, paths)
+    def submit(self, function, *arguments, **options):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN002, ANN003, ANN201
+        if isinstance(function, Settings):
+            return super().submit(worker.analyse_files, function, arguments[0])
+        return super().submit(function, *arguments, **options)
 
-    def close(self) -> None:
-        self._client.close()
+    def warm_up(self, settings: Settings) -> None:
+        """Returns at once. A face makes a worker load everything that it may need."""
+        face = str(RESOURCES / "samples" / "astronaut-photo.png")
+        for _ in range(min(self.size, _WARMED)):
+            self.submit(worker.analyse_files, settings, [face], seconds=PATIENCE_SECONDS)
+
+    def judge_region(
+        self, settings: Settings, path: str, sha256: str, box: tuple[int, int, int, int], seconds: float | None = None
+    ) -> Future[Record]:
+        """Ahead of the queue. `seconds` is the place in a video."""
+        region = path, sha256, box, seconds
+        return self.submit(worker.analyse_region, settings, *region, seconds=PATIENCE_SECONDS, urgent=True)

@@ -19,6 +19,7 @@ from typing import Any, NoReturn
 
 import ganscope
 from ganscope.engines.jobs.channel import Channel, portable
+from ganscope.engines.problems import SystemFailure
 
 # Takes the channel to the parent, and then the arguments that the parent gave.
 Main = Callable[..., object]
@@ -36,12 +37,14 @@ begin()
 """
 
 
-class Crashed(Exception):
-    """The process ended without an answer."""
+class Crashed(SystemFailure):
+    def __str__(self) -> str:
+        return "A worker process ended without an answer. It may have run out of memory."
 
 
-class Hung(Exception):
-    """The process gave no answer in time."""
+class Hung(SystemFailure):
+    def __str__(self) -> str:
+        return "A worker process gave no answer in time, and was stopped."
 
 
 class Child:

@@ -5,8 +5,7 @@ import sys
 import threading
 import uuid
 from collections.abc import Callable
-from contextlib import suppress
-from multiprocessing import AuthenticationError
+from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection, Listener, wait
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -84,9 +83,10 @@ class _Owner:
         key = os.urandom(32)
         # A name in Linux's abstract namespace leaves no file behind.
         listener = Listener(f"\0ganscope-{uuid.uuid4()}" if sys.platform == "linux" else None, backlog=256, authkey=key)
+        place = os.fsdecode(cast("str | bytes", listener.address))
         threading.Thread(target=self._welcome, args=[listener], daemon=True).start()
         threading.Thread(target=_end_with, args=[parent], daemon=True).start()
-        parent.send(Address(str(listener.address), key))
+        parent.send(Address(place, key))
         while True:
             # Nothing is held back to fill a batch: requests pile up by themselves while the device is busy.
             for connection in wait(list(self._callers), 0 if self._requests else _LOOK_FOR_WORKERS_SECONDS):
@@ -96,12 +96,14 @@ class _Owner:
 
     def _welcome(self, listener: Listener) -> None:
         while True:
-            with suppress(EOFError, OSError, AuthenticationError):
-                connection = listener.accept()
+            # A worker may be killed at any point. One that is turned away reports the owner lost.
+            with suppress(Exception), ExitStack() as on_failure:
+                connection = on_failure.enter_context(listener.accept())
                 settings, outbox = connection.recv()
                 caller = _Caller(settings, Inbox(outbox))
                 connection.send("welcome")
                 self._callers[connection] = caller
+                on_failure.pop_all()
 
     def _hear(self, connection: Connection) -> None:
         settings, inbox = self._callers[connection]

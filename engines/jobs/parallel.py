@@ -11,12 +11,10 @@ from typing import TypeVar
 import joblib
 import psutil
 
-from ganscope.engines.jobs.child import Crashed
 from ganscope.engines.jobs.launcher import Launcher
 from ganscope.engines.jobs.progress import Answer, Progress, Work
 from ganscope.engines.jobs.scoring_workers import ScoringWorkers
 from ganscope.engines.jobs.workers import Workers
-from ganscope.engines.problems import SystemFailure
 from ganscope.engines.settings import Settings
 
 Item = TypeVar("Item")
@@ -76,8 +74,6 @@ def stream_in_processes(
                 yield in_flight.popleft().result()
         while in_flight:
             yield in_flight.popleft().result()
-    except Crashed as error:
-        raise SystemFailure("A worker process crashed, or ran out of memory.") from error
     finally:
         workers.close()
 

@@ -10,7 +10,7 @@ from statistics import fmean
 from typing import Any
 
 from ganscope.engines.jobs.channel import Channel
-from ganscope.engines.jobs.child import Crashed, leave_in_order_when_stopped, spawn
+from ganscope.engines.jobs.child import leave_in_order_when_stopped, spawn
 from ganscope.engines.jobs.progress import Progress, finish
 from ganscope.engines.problems import explain
 
@@ -38,8 +38,6 @@ class JobProcess:
         while not self._ended and self._child.has_message:
             try:
                 event = self._child.receive()
-            except Crashed:
-                event = Failed("The job's process ended without an answer. It may have run out of memory.")
             except Exception as error:
                 event = Failed(explain(error))
             self._ended = not isinstance(event, Progress)

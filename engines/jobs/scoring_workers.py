@@ -20,7 +20,7 @@ _LARGEST_BATCHES = (64, 8, 1)
 # A worker is idle while the owner has its batch, so a second one keeps its core busy.
 _WORKERS_A_JOB_WITH_AN_OWNER = 2
 # A core judges about this many pictures in the time that a GPU takes to start.
-_PICTURES_A_JOB_WORTH_A_GPU = 32
+PICTURES_A_JOB_WORTH_A_GPU = 32
 
 
 def is_heavy(settings: Settings) -> bool:
@@ -45,8 +45,9 @@ class ScoringWorkers:
 
     @property
     def fallback(self) -> str | None:
-        """Why the CPU is doing work that was meant for the GPU, if it is."""
-        return next((owner.route.cause for owner in list(self._owners.values()) if owner.route), None)
+        """A sentence for the user, once the CPU is doing work that was meant for the GPU."""
+        causes = [route.cause for owner in list(self._owners.values()) if (route := owner.route) and route.cause]
+        return f"The CPU took over, because {causes[0].rstrip('.')}." if causes else None
 
     def submit(
         self,
@@ -70,7 +71,7 @@ class ScoringWorkers:
         if settings.device == "cpu":
             return None
         if settings.device == "auto":
-            worth_starting = pictures >= _PICTURES_A_JOB_WORTH_A_GPU * self._jobs
+            worth_starting = pictures >= PICTURES_A_JOB_WORTH_A_GPU * self._jobs
             if not (is_heavy(settings) and (worth_starting or "auto" in self._owners)):
                 return None
         start = partial(self._launcher.start, own, self._open_device, settings.device)
