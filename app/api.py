@@ -57,6 +57,10 @@ def scan(
             opened = stack.enter_context(Case(Path(case), create=True)) if case else None
             if opened:
                 opened.set_details(**details)
+                if account := opened.other_account():
+                    warn(
+                        f"The account {account} named this case's examiner. Until you name one, your log entries have none."
+                    )
                 for warning in warnings_for(opened, settings):
                     warn(warning)
                 begin_adding(opened, named)

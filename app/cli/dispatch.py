@@ -15,6 +15,7 @@ COMMANDS = {
     "scan": "judge files and folders",
     "report": "write a case's report",
     "similar": "list a case's groups of copies and near-copies",
+    "case": "verify, relink, hand over or recover a case",
     "train": "train a simulator-based detector, an engine's model or the fusion",
     "evaluate": "measure the models on labelled folders",
     "models": "list, download, import and choose models",

@@ -17,7 +17,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NoReturn
 
-import ganscope
 from ganscope.engines.jobs.channel import Channel, portable
 from ganscope.engines.problems import SystemFailure
 
@@ -25,6 +24,7 @@ from ganscope.engines.problems import SystemFailure
 Main = Callable[..., object]
 _SEARCH_PATHS = ("PYTHONPATH", "PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 _GRACE_SECONDS = 1.2
+_PACKAGE = Path(sys.modules["ganscope"].__path__[0]).absolute()
 # The parent's own copy of the package is taken, whatever else is installed. Its folder then goes last, and hides nothing.
 _FIRST_LINES = """
 import signal, sys
@@ -127,7 +127,7 @@ def spawn(
 ) -> Child:
     """Run `main` in a new interpreter. `environment` holds defaults, which the user's own variables override."""
     process = subprocess.Popen(
-        [sys.executable, "-P", "-c", _FIRST_LINES, str(Path(ganscope.__file__).absolute().parents[1])],
+        [sys.executable, "-P", "-c", _FIRST_LINES, str(_PACKAGE.parent)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env={**(environment or {}), **os.environ, **_safe_environment()},

@@ -1,7 +1,7 @@
 import pytest
 
 from ganscope.app.casework.case import Case
-from ganscope.app.scanning.scan import scan
+from ganscope.app.scanning.ordered import scan_in_order
 from ganscope.engines.media.walk import walk
 from ganscope.engines.settings import Settings
 from tests.pictures import crops, save_all
@@ -25,4 +25,4 @@ def case(tmp_path):
 
 @pytest.fixture
 def scan_into(case, folder, settings, pool):
-    return lambda settings=settings, pool=pool: list(scan(walk([folder]), settings, pool, case))
+    return lambda settings=settings, pool=pool: list(scan_in_order(walk([folder]), settings, pool, case))
