@@ -1,102 +1,150 @@
 import os
 import shutil
+import signal
 import sqlite3
 from contextlib import closing
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from ganscope.app.casework import database
 from ganscope.app.casework.case import Case
-from ganscope.app.casework.integrity import relink, verify_case
-from ganscope.app.casework.rows import Filter, Row, sorted_rows
-from ganscope.engines.jobs.progress import finish
-from ganscope.engines.problems import Problem
+from ganscope.app.casework.database import Incomplete
+from ganscope.app.casework.integrity import admit, warnings_for
+from ganscope.app.casework.rows import Filter, Row, nested, sorted_rows
+from ganscope.engines.media.claims import Credentials, Provenance
+from ganscope.engines.outputs import guard_output
+from ganscope.engines.problems import Problem, SystemFailure
+from ganscope.engines.record import EngineResult, Parent
 from ganscope.engines.settings import Settings
+from tests.cases import actions, case_settings, fill, forked, make_files, result_of, rows_of, store, without_root
 from tests.conftest import ROOT
-from tests.pictures import photo
 
 
-class NoPool:
-    size, crashes = 1, ()
-
-    def submit(self, *_):
-        raise AssertionError("Nothing should be left to analyse.")
-
-
-def test_second_run_does_only_what_is_missing(scan_into, folder):
-    first = scan_into()
-    os.utime(folder / "000.png")
-    assert scan_into(pool=NoPool()) == first
+def test_row_has_any_engines_score_and_its_badges(case, tmp_path):
+    folder = make_files(tmp_path / "ev", ["a.png"])
+    shutil.copy(folder / "a.png", folder / "b.png")
+    provenance = Provenance(declares_ai=True, c2pa=Credentials("tampered"))
+    row, _ = fill(case, folder, verdict="likely_generated", threshold=0.9, width=4, height=3, provenance=provenance)
+    assert (row.scores, row.width, row.height, row.copies) == ({"toy": 0.25}, 4, 3, 1)
+    assert (row.declared, row.rests_on_declaration, row.tampered, row.video) == (True, True, True, False)
+    assert case.rows(case_settings().key, ids=[row.id]) == [row]
 
 
-def test_results_of_other_models_are_kept_but_never_current(scan_into, case, settings):
-    scan_into()
-    other = Settings.current(["spectrum"], [ROOT / "tests" / "fixtures" / "model-1.safetensors"])
-    assert {row.outcome for row in case.rows(other.key)} == {"waiting"}
-    assert {record.models[0].sha256 for record in scan_into(other)} == {other.used[0].sha256}
-    assert case.settings().key == other.key
-    scan_into(pool=NoPool())
-    assert case.settings().key == settings.key
+def test_results_of_two_settings_are_never_mixed(case, tmp_path):
+    (row,) = fill(case, make_files(tmp_path / "ev", ["a.png"]))
+    quick, full = case_settings(), Settings.current(device="cpu")
+    assert [(one.outcome, one.scores) for one in case.rows(full.key)] == [("waiting", {})]
+    assert [(one.preliminary, one.scores) for one in case.rows(full.key, quick.key)] == [(True, {"toy": 0.25})]
+    store(case, row, result_of(row.path, engines=[EngineResult("other", 0.75, "")]), settings=full)
+    assert [(one.preliminary, one.scores) for one in case.rows(full.key, quick.key)] == [(False, {"other": 0.75})]
+    assert (case.settings().key, case.rows(quick.key)[0].scores) == (full.key, {"toy": 0.25})
 
 
-def test_changed_file_is_flagged_and_keeps_its_note_apart_from_the_new_content(scan_into, case, folder, settings):
-    before = scan_into()[0]
-    case.set_note(case.rows(settings.key)[0], "the original")
-    times = (folder / "000.png").stat()
-    photo().save(folder / "000.png")
-    os.utime(folder / "000.png", ns=(times.st_atime_ns, times.st_mtime_ns))
-    after = scan_into()[0]
-    old, *_, new = case.rows(settings.key)
-    assert (old.integrity, old.sha256, old.note, old.score) == ("changed", before.sha256, "the original", before.score)
-    assert (new.integrity, new.sha256, new.note) == ("ok", after.sha256, "")
+def test_record_comes_back_whole_with_its_likeness(case, tmp_path):
+    (row,) = fill(case, make_files(tmp_path / "ev", ["a.png"]), likeness="abc")
+    key = case_settings().key
+    assert case.record(row.id, key) == case.record_of_content(row.sha256, key) == result_of(row.path, likeness="abc")
+    assert list(case.likenesses()) == [(row.id, "abc")]
 
 
-def test_moved_files_are_flagged_and_relinked_by_hash(scan_into, case, folder, settings, tmp_path):
-    scan_into()
-    moved = folder.rename(tmp_path / "moved")
-    (moved / "001.png").rename(moved / "renamed.png")
-    (moved / "002.png").write_bytes(b"something else")
-    assert finish(verify_case(case.path)) == "0 intact, 0 changed, 5 missing. The log's chain is whole."
-    assert finish(relink(case.path, [str(moved)])).startswith("4 of 5")
-    rows = case.rows(settings.key)
-    assert [row.integrity for row in rows] == ["ok", "ok", "missing", "ok", "ok"]
-    assert rows[1].path == str(moved / "renamed.png")
-    assert all(row.judged for row in rows)
+def test_items_are_rows_under_their_parents(case, tmp_path):
+    outer, picture, inner, page = fill(case, make_files(tmp_path / "ev", ["o.zip"]))
+    assert [(row.parent, row.outer) for row in (picture, page)] == [(outer.id, outer.id), (inner.id, outer.id)]
+    assert (page.path, page.name) == (f"{outer.path}!/in.pdf!/page 1", "page 1")
+    assert (page.file_path, page.file_sha256) == (outer.path, outer.sha256)
+    assert case.ids_of(page.path) == [page.id]
+    assert case.ids_of(outer.path) == [outer.id, picture.id, inner.id, page.id]
+    last = case.records(outer.id, case_settings().key, "o.zip")[-1]
+    assert (last.path, last.parent) == ("o.zip!/in.pdf!/page 1", Parent("o.zip!/in.pdf", inner.sha256))
 
 
-def test_log_is_append_only(case):
-    case.set_details(examiner="E1")
-    with closing(sqlite3.connect(case.path)) as connection:
-        for statement in ("DELETE FROM log", "UPDATE log SET detail = ''"):
-            with pytest.raises(sqlite3.IntegrityError, match="append-only"):
-                connection.execute(statement)
-    assert [(entry.examiner, entry.action) for entry in case.log_entries()] == [("E1", "Set the examiner")]
+def test_items_keep_their_rows_and_notes_when_analysed_again(case, tmp_path):
+    outer, picture, *_ = fill(case, make_files(tmp_path / "ev", ["o.zip"]))
+    case.marks.set_note([picture], "this one")
+    own, *items = case.records(outer.id, case_settings().key)
+    store(case, outer, own, [replace(items[0], verdict="likely_generated")])
+    assert [(row.outcome, row.note) for row in rows_of(case)[1:3]] == [("likely_generated", "this one"), ("error", "")]
+    assert len(case.records(outer.id, case_settings().key)) == 2
 
 
-@given(st.text())
-def test_any_note_is_stored_as_it_is(case, note):
-    (id,) = case.add_files([os.fsdecode(b"/x/\xff'; DROP TABLE files; --.png")])
-    case.set_note(case.rows("", ids=[id])[0], note)
-    assert case.rows("")[0].note == note
+def test_case_never_lists_itself_and_no_output_replaces_it_or_its_evidence(tmp_path):
+    folder = make_files(tmp_path / "ev", ["a.png"])
+    shutil.copy(ROOT / "tests" / "fixtures" / "case-1.ganscope", folder / "seized.ganscope")
+    (tmp_path / "link").symlink_to("ev")
+    with Case(folder / "own.ganscope", create=True) as case:
+        (folder / "hard").hardlink_to(case.path)
+        rows = fill(case, tmp_path / "link")
+        assert [row.name for row in rows] == ["a.png", "seized.ganscope"]
+        case.marks.remove(rows)
+        for name in ("seized.ganscope", "own.ganscope", "hard", "own.ganscope-journal"):
+            with pytest.raises(Problem, match="never overwritten"):
+                guard_output(folder / name, "case", case.protected_paths())
+        with pytest.raises(Problem, match="never overwritten"):
+            case.copy_to(folder / "seized.ganscope")
 
 
-def test_closed_case_is_one_file(tmp_path):
-    with Case(tmp_path / "b.ganscope", create=True) as case:
-        case.log("Anything")
+def test_case_is_not_written_over_one_that_is_open(case, tmp_path):
+    with Case(tmp_path / "other.ganscope", create=True) as other:
+        other.log("Anything")
+        with pytest.raises(Problem, match="-wal exists"):
+            case.copy_to(other.path)
+
+
+def test_closed_case_is_one_plain_file_whoever_closes_last(tmp_path):
+    with Case(tmp_path / "b.ganscope", create=True) as reader, Case(reader.path) as writer:
+        writer.log("Anything")
+        assert actions(reader) == ["Anything"]
     assert [path.name for path in tmp_path.iterdir()] == ["b.ganscope"]
+    with closing(sqlite3.connect(reader.path)) as connection:
+        assert connection.execute("PRAGMA journal_mode").fetchone() == ("delete",)
 
 
-def test_a_stored_case_of_format_1_opens_whole(tmp_path):
-    with Case(shutil.copy(ROOT / "tests" / "fixtures" / "case-1.ganscope", tmp_path / "c.ganscope")) as case:
-        key = case.settings().key
-        face, broken = case.rows(key)
-        assert (case.detail("case_id"), case.detail("examiner")) == ("FIXTURE-1", "Examiner")
-        assert (face.review, face.note, broken.outcome) == ("dismissed", "A note, 注", "error")
-        record = case.record(face.id, key)
-        assert (record.sha256, record.score, len(record.faces[0].landmarks)) == (face.sha256, face.score, 68)
-        assert [entry.action for entry in case.log_entries()][-2:] == ["Wrote a note", "Upgraded the case"]
+def crash_after_filling(folder):
+    def work():
+        case = Case(folder / "a.ganscope", create=True)
+        fill(case, make_files(folder / "ev"))
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    forked(work).join()
+    return folder / "a.ganscope"
+
+
+@pytest.mark.parametrize("checkpoint_bytes", [1, 1 << 30])
+def test_copy_without_its_wal_is_incomplete_and_untouched_until_that_is_accepted(tmp_path, monkeypatch, checkpoint_bytes):
+    monkeypatch.setattr(database, "_CHECKPOINT_BYTES", checkpoint_bytes)
+    crashed = crash_after_filling(tmp_path)
+    copy = shutil.copy(crashed, tmp_path / "copy.ganscope")
+    with pytest.raises(Incomplete, match=r"incomplete.*copy\.ganscope-wal"):
+        Case(copy)
+    assert copy.read_bytes() == crashed.read_bytes()
+    Case(copy, accept_loss=True).close()
+    with Case(copy) as case, Case(crashed) as whole:
+        assert "incomplete" in warnings_for(case)[0]
+        assert "Opened an incomplete case" in actions(case)
+        assert ([row.judged for row in rows_of(whole)], warnings_for(whole)) == ([True] * 3, [])
+
+
+def test_crashed_case_that_another_program_recovered_is_complete(tmp_path):
+    crashed = crash_after_filling(tmp_path)
+    with closing(sqlite3.connect(crashed)) as connection:
+        connection.execute("PRAGMA integrity_check")
+    with Case(crashed) as case:
+        assert len(rows_of(case)) == 3
+
+
+@without_root
+def test_crashed_case_on_read_only_media_opens_whole_and_is_not_changed(folder):
+    crashed = crash_after_filling(folder)
+    before = {path: path.read_bytes() for path in folder.glob("a.*")}
+    folder.chmod(0o555)
+    with Case(crashed) as case:
+        assert (len(rows_of(case)), case.writable) == (3, False)
+        with pytest.raises(Problem, match="read-only"):
+            case.marks.set_note(rows_of(case), "lost")
+    assert {path: path.read_bytes() for path in folder.glob("a.*")} == before
 
 
 def test_locked_case_says_so_and_loses_nothing(tmp_path, monkeypatch):
@@ -108,15 +156,15 @@ def test_locked_case_says_so_and_loses_nothing(tmp_path, monkeypatch):
             case.log("During")
         other.rollback()
         case.log("After")
-        assert [entry.action for entry in case.log_entries()] == ["Before", "After"]
+        assert actions(case) == ["Before", "After"]
 
 
-def test_full_disk_says_so_and_keeps_what_was_committed(case):
+def test_full_disk_is_a_system_failure_and_keeps_what_was_committed(case):
     case.log("Before")
     case.database.rows("PRAGMA max_page_count = 1")
-    with pytest.raises(Problem, match="disk is full"):
+    with pytest.raises(SystemFailure, match="disk is full"):
         case.log("Large", "x" * 1_000_000)
-    assert [entry.action for entry in case.log_entries()] == ["Before"]
+    assert (actions(case), case.log_fault()) == (["Before"], None)
 
 
 @pytest.mark.parametrize(
@@ -126,6 +174,7 @@ def test_full_disk_says_so_and_keeps_what_was_committed(case):
         (lambda content: content[:68] + bytes(4) + content[72:], "not a GANscope case"),
         (lambda content: content[:5000], "damaged"),
         (lambda _: b"A photo that was given as --case by mistake. " * 9, "not a GANscope case"),
+        (lambda _: b"", "not a GANscope case"),
     ],
 )
 def test_unusable_case_is_refused_and_left_untouched(tmp_path, damage, cause):
@@ -136,17 +185,47 @@ def test_unusable_case_is_refused_and_left_untouched(tmp_path, damage, cause):
     assert path.read_bytes() == content
 
 
+def test_another_programs_database_keeps_its_wal(tmp_path):
+    (tmp_path / "seized").mkdir()
+    with closing(sqlite3.connect(tmp_path / "chat.db")) as chat:
+        chat.executescript("PRAGMA journal_mode = WAL; CREATE TABLE messages (text)")
+        before = {shutil.copy(path, tmp_path / "seized"): path.read_bytes() for path in tmp_path.glob("chat.db*")}
+    with pytest.raises(Problem, match="not a GANscope case"):
+        Case(tmp_path / "seized" / "chat.db", create=True)
+    assert {str(path): path.read_bytes() for path in (tmp_path / "seized").iterdir()} == before
+
+
+def test_any_path_is_stored_as_it_is(case):
+    path = os.fsdecode(b"/x/\xff'; DROP TABLE files; --\x1b.png")
+    (row,) = admit(case, [path], "")
+    assert (row.path, row.name) == (path, r"\xff'; DROP TABLE files; --\x1b.png")
+
+
 @given(st.lists(st.none() | st.floats(0, 1)), st.booleans())
 def test_sorting_loses_no_row_and_puts_unscored_ones_last(scores, descending):
-    rows = [Row(id, f"/{id}", score=score) for id, score in enumerate(scores)]
+    rows = [Row(id, "", score=score, scores={} if score is None else {"toy": score}) for id, score in enumerate(scores)]
     known = sorted((score for score in scores if score is not None), reverse=descending)
-    assert [row.score for row in sorted_rows(rows, "score", descending)] == known + [None] * scores.count(None)
+    for field in ("score", "toy"):
+        assert [row.score for row in sorted_rows(rows, field, descending)] == known + [None] * scores.count(None)
 
 
 def test_filters_combine():
     rows = [
-        Row(1, "/a/Cat.png", outcome="inconclusive", scores={"landmarks": 0.9}),
-        Row(2, "/a/dog.png", review="confirmed", note="a cat?"),
+        Row(1, "/a/Cat.png", outcome="inconclusive", scores={"toy": 0.9}, source="@ring"),
+        Row(2, "/a/dog.png", finding="generated", note="a cat?", tags=("Ring",), integrity="missing"),
     ]
-    chosen = [Filter("CAT"), Filter("cat", "inconclusive"), Filter(review=""), Filter(engine="landmarks", least=0.95)]
-    assert [[row.id for row in one.apply(rows)] for one in chosen] == [[1, 2], [1], [1], []]
+    expected = {
+        Filter("CAT"): [1, 2],
+        Filter("ring"): [1, 2],
+        Filter("cat", "inconclusive"): [1],
+        Filter(finding=""): [1],
+        Filter(tag="Ring", integrity="missing"): [2],
+        Filter(engine="toy"): [1],
+        Filter(engine="toy", least=0.95): [],
+    }
+    assert {one: [row.id for row in one.apply(rows)] for one in expected} == expected
+
+
+def test_nesting_keeps_the_order_and_an_item_whose_parent_is_filtered_out():
+    rows = [Row(id, "", parent=parent) for id, parent in [(4, 3), (2, None), (5, 1), (1, None), (3, 1), (7, 6)]]
+    assert [row.id for row in nested(rows)] == [2, 1, 5, 3, 4, 7]
