@@ -84,8 +84,9 @@ def check(case: Case, row: Row, always_hash: bool = False) -> Integrity:
     return fresh.integrity
 
 
-def begin_adding(case: Case, paths: Iterable[str | Path]) -> None:
-    """Log what is added, and drop the error rows of folders there that will be entered this time."""
+def begin_adding(case: Case, paths: Iterable[str | Path]) -> list[int]:
+    """Log what is added, and delete the error rows of folders there that can now be entered. Returns their ids."""
+    dropped = []
     places = [absolute(path) for path in paths]
     within = tuple(place.rstrip(os.sep) + os.sep for place in places)
     failed = "SELECT id, path FROM files WHERE sha256 IS NULL AND id IN (SELECT file FROM outcomes)"
@@ -95,7 +96,8 @@ def begin_adding(case: Case, paths: Iterable[str | Path]) -> None:
             path = os.fsdecode(stored)
             entered = path in places or (path.startswith(within) and not os.path.islink(path))  # noqa: PTH114
             if entered and os.path.isdir(path) and os.access(path, os.R_OK):  # noqa: PTH112
-                _drop(case, id)
+                dropped += _drop(case, id)
+    return dropped
 
 
 def admit(case: Case, paths: list[str], key: str, quick_key: str = "") -> list[Row]:
@@ -191,8 +193,9 @@ def relink(path: Path, places: Iterable[str]) -> Work[str]:
     return f"{wanted - left:,} of {wanted:,} lost files were found and relinked."
 
 
-def _drop(case: Case, id: int) -> None:
+def _drop(case: Case, id: int) -> list[int]:
     """Delete a row under which nothing was ever read, unless the analyst has added to it."""
     dropped = case.database.column(f"DELETE FROM files WHERE id = ? AND {_BARE} RETURNING id", [id])
     for table in ("outcomes", "records"):
         case.database.each(f"DELETE FROM {table} WHERE file = ?", [(id,) for id in dropped])
+    return dropped

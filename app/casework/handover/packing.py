@@ -3,6 +3,7 @@
 import hashlib
 import os
 import tempfile
+from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -92,9 +93,14 @@ def _counts(hashes: dict[str, str | None], left_out: dict[str, str]) -> str:
 
 
 def _fill(archive: ZipFile, case: Case, hashes: dict[str, str | None], left_out: dict[str, str]) -> Work[None]:
-    known = map(os.fsdecode, case.database.column("SELECT DISTINCT path FROM files"))
-    members = {path: f"{EVIDENCE}/{member}" for path, member in portable_members([*hashes, *known]).items()}
     sums = {}
+    # Beside the archive, since the system's temporary folder may be small, and is no place for a case.
+    with tempfile.TemporaryDirectory(prefix=".", dir=Path(str(archive.filename)).parent) as folder:
+        copy, name = Path(folder) / "case", portable_name(case.path.stem + CASE_SUFFIX)
+        case.database.copy_to(copy)
+        with closing(Database(copy)) as database:
+            members, log_head = _point_into_archive(database, hashes), database.detail("log_head")
+        sums[name] = yield from _add(archive, copy, name, ZIP_DEFLATED, Progress("Packing the case", 0, 0))
     for done, (path, expected) in enumerate(hashes.items(), 1):
         progress = Progress("Packing the evidence", done, len(hashes))
         # Pictures and videos are compressed already.
@@ -103,11 +109,6 @@ def _fill(archive: ZipFile, case: Case, hashes: dict[str, str | None], left_out:
             raise Problem(
                 f"{displayable(path)} no longer has its hash, so nothing was exported. Verify the case first."
             )
-    # Beside the archive, since the system's temporary folder may be small, and is no place for a case.
-    with tempfile.TemporaryDirectory(prefix=".", dir=Path(str(archive.filename)).parent) as folder:
-        copy, name = Path(folder) / "case", portable_name(case.path.stem + CASE_SUFFIX)
-        log_head = _copy_case(case, copy, members)
-        sums[name] = yield from _add(archive, copy, name, ZIP_DEFLATED, Progress("Packing the case", 0, 0))
     manifest = {
         "software": f"GANscope {software_version()}",
         "date": now(),
@@ -134,16 +135,15 @@ def _add(archive: ZipFile, path: Path, member: str, compression: int, progress: 
         return (yield from copy_hashed(source, target, progress))
 
 
-def _copy_case(case: Case, target: Path, members: dict[str, str]) -> str:
-    """Every row, also one whose file stays behind, points into the archive and at nothing of the recipient's."""
-    case.database.copy_to(target)
-    with closing(Database(target)) as copy, copy.adjustment():
+def _point_into_archive(copy: Database, packed: Collection[str]) -> dict[str, str]:
+    """Every row, also one whose file stays behind, so that none names a place of the recipient's. Returns the members."""
+    paths = {id: os.fsdecode(path) for id, path in copy.rows("SELECT id, path FROM files")}
+    members = {path: f"{EVIDENCE}/{member}" for path, member in portable_members([*packed, *paths.values()]).items()}
+    with copy.adjustment():
         copy.each(
-            "UPDATE files SET path = ?, signature = NULL WHERE id = ?",
-            [
-                (f"{ROOT}/{members[os.fsdecode(path)]}".encode(), id)
-                for id, path in copy.rows("SELECT id, path FROM files")
-            ],
+            "UPDATE files SET path = ?, signature = NULL, integrity = iif(? OR sha256 IS NULL, integrity, 'missing') "
+            "WHERE id = ?",
+            [(f"{ROOT}/{members[path]}".encode(), path in packed, id) for id, path in paths.items()],
         )
         remember_folder(copy, ROOT)
-        return copy.detail("log_head")
+    return members

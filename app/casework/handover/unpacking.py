@@ -114,8 +114,8 @@ def _check_case(path: Path, sums: dict[str, str]) -> None:
             member = stored.decode().removeprefix(f"{ROOT}/")
             if not (is_portable(member) and stored.decode().startswith(f"{ROOT}/{EVIDENCE}/")):
                 raise BadZipFile(f"its case names {member}, which lies outside it")
-            if sha256 and sums.get(member, sha256) != sha256:
-                raise BadZipFile(f"{member} is not the file that was analysed")
+            if sha256 and sums.get(member) != sha256:
+                raise BadZipFile(f"{member} is missing, or is not the file that was analysed")
 
 
 @contextmanager

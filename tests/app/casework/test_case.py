@@ -113,7 +113,9 @@ def crash_after_filling(folder):
 
 
 @pytest.mark.parametrize("checkpoint_bytes", [1, 1 << 30])
-def test_copy_without_its_wal_is_incomplete_and_untouched_until_that_is_accepted(tmp_path, monkeypatch, checkpoint_bytes):
+def test_copy_without_its_wal_is_incomplete_and_untouched_until_that_is_accepted(
+    tmp_path, monkeypatch, checkpoint_bytes
+):
     monkeypatch.setattr(database, "_CHECKPOINT_BYTES", checkpoint_bytes)
     crashed = crash_after_filling(tmp_path)
     copy = shutil.copy(crashed, tmp_path / "copy.ganscope")

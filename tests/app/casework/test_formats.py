@@ -50,7 +50,11 @@ def assert_format_1_is_whole(case):
     record = case.record(face.id, case.settings().key)
     assert (record.sha256, record.width, len(record.faces[0].landmarks)) == (face.sha256, face.width, 68)
     note = list(case.log_entries())[5]
-    assert (note.time, note.examiner, note.detail) == ("2027-01-01T04:09:32+00:00", "Examiner", f"{face.path}: {face.note}")
+    assert (note.time, note.examiner, note.detail) == (
+        "2027-01-01T04:09:32+00:00",
+        "Examiner",
+        f"{face.path}: {face.note}",
+    )
     assert case.log_fault() is None
 
 

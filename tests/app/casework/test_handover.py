@@ -41,7 +41,9 @@ def rewrite(archive, changes, relist=False):
     members = {name: content for name, content in members.items() if content is not None}
     if relist:
         del members["SHA256SUMS"]
-        members["SHA256SUMS"] = "".join(f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in members.items())
+        members["SHA256SUMS"] = "".join(
+            f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in members.items()
+        )
     with zipfile.ZipFile(archive, "w") as new:
         for name, content in members.items():
             new.writestr(name, content)

@@ -101,7 +101,9 @@ def test_folder_keeps_its_error_row_only_while_it_is_locked(folder):
 
 
 @pytest.mark.parametrize(("platform", "tick", "hashed"), [("linux", 1, 0), ("win32", 1, 3), ("linux", 10**7, 3)])
-def test_hash_is_skipped_only_where_the_system_shows_a_file_untouched(case, evidence, monkeypatch, platform, tick, hashed):
+def test_hash_is_skipped_only_where_the_system_shows_a_file_untouched(
+    case, evidence, monkeypatch, platform, tick, hashed
+):
     def stat(path):
         return SimpleNamespace(st_size=9, st_mode=0o100644, st_mtime_ns=5, st_ctime_ns=7 * tick, st_ino=1)
 
