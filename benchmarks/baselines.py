@@ -2,8 +2,9 @@
 
 import hashlib
 import io
+import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,13 +15,31 @@ import numpy as np
 import pillow_heif
 import torch
 import torchvision
-from PIL import Image
+from PIL import Image, ImageOps
 
-from ganscope.engines.media.video import FRAMES
+from ganscope.engines.jobs.launcher import Launcher
+from ganscope.engines.jobs.parallel import default_jobs
+from ganscope.engines.jobs.workers import Workers
 from ganscope.engines.models.downloads import DOWNLOADS
 
 BATCH = 16
+FRAMES = 16
 pillow_heif.register_heif_opener(decode_threads=1)
+
+
+def workers() -> Workers:
+    """They get the product's allocator settings too, or the floor would not be one."""
+    return Workers(default_jobs(), Launcher([__name__]))
+
+
+def rate(workers: Workers, work: Callable[[list[Path]], None], paths: list[Path], batch: int = BATCH) -> float:
+    size = min(batch, len(paths) // workers.size)
+    # Every worker gets as many batches as the others, so that none stands idle.
+    paths = paths[: len(paths) - len(paths) % (size * workers.size)]
+    start = time.perf_counter()
+    for future in [workers.submit(work, paths[first : first + size]) for first in range(0, len(paths), size)]:
+        future.result()
+    return len(paths) / (time.perf_counter() - start)
 
 
 def _decoded(path: Path) -> Iterator[Image.Image]:
@@ -43,6 +62,27 @@ def floor(paths: list[Path]) -> None:
     """Read, hash and decode."""
     for path in paths:
         deque(_decoded(path), maxlen=0)
+
+
+@cache
+def _plain_network() -> Any:
+    """Its weights are random, which changes no time."""
+    from transformers import Dinov2Config, Dinov2Model
+
+    return Dinov2Model(Dinov2Config(patch_size=14, image_size=224)).eval()
+
+
+@torch.inference_mode()
+def plain_detector(paths: list[Path]) -> None:
+    """Full decode, then one float32 ViT-B/14 pass at 224 px."""
+    for image in (image for path in paths for image in _decoded(path)):
+        pixels = np.array(ImageOps.fit(image.convert("RGB"), (224, 224)))
+        _plain_network()(torch.from_numpy(pixels).permute(2, 0, 1)[None] / 255)
+
+
+def keep_a_core_busy() -> None:
+    while True:
+        pass
 
 
 @cache

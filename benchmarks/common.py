@@ -14,6 +14,8 @@ import psutil
 STARTER = Path(__file__).parents[2] / "shared" / "corpus" / "starter"
 SUMMER_PHOTOS = STARTER / "train" / "real" / "real-cyclegan-summer"
 GANSCOPE = [sys.executable, str(Path(__file__).parents[1] / "main.py")]
+# A shared machine's speed drifts, so pipelines take turns and each gets its median.
+ROUNDS = 3
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -31,6 +33,12 @@ def run_parts(description: str, parts: dict[str, Callable[[Path], None]]) -> Non
     arguments = parser.parse_args()
     for name in arguments.parts or parts:
         parts[name](arguments.corpus)
+
+
+def steady_rate(times: Sequence[float]) -> float:
+    """Records a second, after at least the first fifth. They come in bursts, so the count starts where one ends."""
+    first = max(range(len(times) // 5, len(times) // 2), key=lambda index: times[index + 1] - times[index])
+    return (len(times) - 1 - first) / (times[-1] - times[first])
 
 
 def measured_run(*arguments: object) -> tuple[float, float]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from random import Random
 
 import av
+import pillow_heif
 from PIL import Image
 
 from ganscope.engines.media.evidence import load_picture
@@ -44,14 +45,14 @@ def make_inputs(corpus: Path, root: Path) -> dict[str, Path]:
         files(corpus, "*/realorfake*/*.jpg"),
         camera_photos(corpus),
     )
-    heic = encoded(
-        load_picture(cameras[0]).image, "HEIF", quality=50, tile_size=512, enc_params={"preset": "ultrafast"}
-    )
+    heic = io.BytesIO()
+    camera = pillow_heif.from_pillow(load_picture(cameras[0]).image)
+    camera.save(heic, quality=50, tile_size=512, enc_params={"preset": "ultrafast"})
     return {
         "256 px PNG": fill(root / "small", map(Path.read_bytes, small), 1500, ".png"),
         "1024 px faces": fill(root / "faces", map(Path.read_bytes, faces), 300, ".jpg"),
         "12 MP JPEG": fill(root / "camera", map(Path.read_bytes, cameras), 60, ".jpg"),
-        "12 MP HEIC": fill(root / "heic", [heic], 20, ".heic"),
+        "12 MP HEIC": fill(root / "heic", [heic.getvalue()], 20, ".heic"),
         "Group photo, 12 faces": fill(root / "group", [_group(faces[:12])], 150, ".jpg"),
         "720p video, 8 s": fill(root / "video", [_video(load_picture(cameras[0]).image)], 16, ".mp4"),
     }

@@ -1,21 +1,21 @@
 """The product beside the papers' pipeline and the floor, through the command line and the window."""
 
-import multiprocessing
+import importlib
 import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from functools import partial
-from multiprocessing.pool import Pool
 from pathlib import Path
 from statistics import median
+from types import ModuleType
 
 from PIL import Image
 
-from benchmarks import baselines, window
-from benchmarks.common import GANSCOPE, SUMMER_PHOTOS, measured_run, print_table, run_parts
+from benchmarks import baselines, side_by_side
+from benchmarks.common import GANSCOPE, ROUNDS, SUMMER_PHOTOS, measured_run, print_table, run_parts, steady_rate
 from benchmarks.inputs import camera_photos, encoded, files, fill, make_inputs
 from benchmarks.steps import milliseconds_by_step
 from ganscope.app.wording import duration_text
@@ -27,8 +27,6 @@ from ganscope.trainers.presets import PRESETS
 from ganscope.trainers.spectrum.estimate import estimate_seconds
 
 _ALL = ",".join(ENGINES)
-# A shared machine's speed drifts, so the pipelines take turns and each gets its median.
-_ROUNDS = 3
 # For each input: how many files the papers' pipeline, and all engines, get. The fast runs get the whole folder.
 _SLOW_COUNTS = {
     "256 px PNG": 96,
@@ -40,13 +38,9 @@ _SLOW_COUNTS = {
 }
 
 
-def baseline_rate(pool: Pool, work: Callable[[list[Path]], None], paths: list[Path]) -> float:
-    size = min(baselines.BATCH, len(paths) // default_jobs())
-    # Every worker gets as many batches as the others, so that none stands idle.
-    paths = paths[: len(paths) - len(paths) % (size * default_jobs())]
-    start = time.perf_counter()
-    pool.map(work, [paths[first : first + size] for first in range(0, len(paths), size)], chunksize=1)
-    return len(paths) / (time.perf_counter() - start)
+def _window() -> ModuleType:
+    """Only the parts that time the window need Qt."""
+    return importlib.import_module("benchmarks.window")
 
 
 def scan_rate(paths: list[Path], engines: str, jobs: int | None = None) -> float:
@@ -65,28 +59,25 @@ def scan_rate(paths: list[Path], engines: str, jobs: int | None = None) -> float
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         times = [time.perf_counter() for _ in process.stdout]
     assert process.returncode == 0
-    # Records come in bursts, so the count starts where one ends.
-    first = max(range(len(times) // 5, len(times) // 2), key=lambda index: times[index + 1] - times[index])
-    return (len(times) - 1 - first) / (times[-1] - times[first])
+    return steady_rate(times)
 
 
 def throughput(corpus: Path) -> None:
-    # The baselines get the product's allocator settings too, or the floor would not be one.
-    with tempfile.TemporaryDirectory() as root, multiprocessing.get_context("spawn").Pool(default_jobs()) as pool:
+    with tempfile.TemporaryDirectory() as root, closing(baselines.workers()) as pool:
         inputs = {kind: sorted(folder.iterdir()) for kind, folder in make_inputs(corpus, Path(root)).items()}
-        baseline_rate(pool, partial(baselines.papers, faces=True), inputs["256 px PNG"][:64])
+        baselines.rate(pool, partial(baselines.papers, faces=True), inputs["256 px PNG"][:64])
 
         def rates(paths: list[Path], few: int) -> list[float]:
             return [
-                baseline_rate(pool, baselines.floor, paths[: len(paths) // 2]),
-                *(baseline_rate(pool, partial(baselines.papers, faces=faces), paths[:few]) for faces in (False, True)),
+                baselines.rate(pool, baselines.floor, paths[: len(paths) // 2]),
+                *(baselines.rate(pool, partial(baselines.papers, faces=faces), paths[:few]) for faces in (False, True)),
                 scan_rate(paths, "spectrum"),
                 *(scan_rate(paths[: max(3 * few, 12)], engines) for engines in ("spectrum,landmarks", _ALL)),
-                window.scan_rate(paths[: max(2 * few, 8)]),
+                _window().scan_rate(paths[: max(2 * few, 8)]),
             ]
 
         def measure(kind: str, paths: list[Path]) -> list[str]:
-            rounds = [rates(paths, _SLOW_COUNTS[kind]) for _ in range(_ROUNDS)]
+            rounds = [rates(paths, _SLOW_COUNTS[kind]) for _ in range(ROUNDS)]
             floor, spectral, with_faces, fast, *slower = map(median, zip(*rounds, strict=True))
             return [
                 kind, f"{floor:.1f}", f"{spectral:.1f}", f"{with_faces:.2f}",
@@ -109,9 +100,9 @@ def throughput(corpus: Path) -> None:
 
 def near_the_floor(corpus: Path) -> None:
     """In `throughput` the floor gets through its large photos in a second, which is too short to judge this gap."""
-    with tempfile.TemporaryDirectory() as root, multiprocessing.get_context("spawn").Pool(default_jobs()) as pool:
+    with tempfile.TemporaryDirectory() as root, closing(baselines.workers()) as pool:
         paths = sorted(fill(Path(root) / "camera", map(Path.read_bytes, camera_photos(corpus)), 256, ".jpg").iterdir())
-        rounds = [(baseline_rate(pool, baselines.floor, paths), scan_rate(paths, "spectrum")) for _ in range(_ROUNDS)]
+        rounds = [(baselines.rate(pool, baselines.floor, paths), scan_rate(paths, "spectrum")) for _ in range(ROUNDS)]
     floor, fast = map(median, zip(*rounds, strict=True))
     row = (f"{floor:.1f}", f"{fast:.1f}", f"{floor / fast:.2f}×")
     print_table("Files a second, 256 JPEGs of 12 MP", ("Floor", "`spectrum`", "The floor's time"), [row])
@@ -137,7 +128,7 @@ def cores(corpus: Path) -> None:
         rows = []
         for engines, some in (("spectrum", paths), (_ALL, paths[:200])):
             rounds = []
-            for _ in range(_ROUNDS):
+            for _ in range(ROUNDS):
                 with on_one_core():
                     alone = scan_rate(some, engines, jobs=1)
                 rounds.append((alone, scan_rate(some, engines, jobs=2)))
@@ -175,7 +166,7 @@ def scale(corpus: Path) -> None:
                 root / f"{count}.ganscope",
             )
         print_table("Whole commands", ("Scan", "Seconds", "Peak MB, all processes"), rows)
-        window.large_case(root / "100000.ganscope")
+        _window().large_case(root / "100000.ganscope")
 
 
 def presets(corpus: Path) -> None:
@@ -184,16 +175,21 @@ def presets(corpus: Path) -> None:
         seconds, megabytes = measured_run(
             "train", "simulator", SUMMER_PHOTOS, "--out", Path(root) / "quick.safetensors"
         )
+        with closing(baselines.workers()) as others:
+            for _ in range(others.size):
+                others.submit(baselines.keep_a_core_busy)
+            crowded, _ = measured_run("train", "simulator", SUMMER_PHOTOS, "--out", Path(root) / "busy.safetensors")
     photos = list_folder(SUMMER_PHOTOS, fake=False)
     rows = (
         (
             name,
-            f"{seconds / 60:.1f} min, {megabytes:.0f} MB" * (name == "quick"),
+            f"{seconds / 60:.1f} min, {megabytes:.0f} MB" if name == "quick" else "",
+            f"{crowded / 60:.1f} min" if name == "quick" else "",
             duration_text(finish(estimate_seconds(photos, recipe, "auto"))[0]),
         )
         for name, recipe in PRESETS.items()
     )
-    print_table("Training on 250 photos", ("Preset", "Run", "Estimated"), rows)
+    print_table("Training on 250 photos", ("Preset", "Run", "With every core in use", "Estimated"), rows)
 
 
 if __name__ == "__main__":
@@ -201,10 +197,12 @@ if __name__ == "__main__":
         __doc__,
         {
             "throughput": throughput,
+            "plain": side_by_side.beside_a_plain_detector,
+            "gpu": side_by_side.gpu,
             "floor": near_the_floor,
             "steps": milliseconds_by_step,
             "cores": cores,
-            "window": window.responsiveness,
+            "window": lambda corpus: _window().responsiveness(corpus),
             "scale": scale,
             "presets": presets,
         },

@@ -10,23 +10,25 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.common import print_table
 from benchmarks.inputs import make_inputs
-from ganscope.engines.analysis import LOADERS
+from ganscope.engines.examiner import Examiner
 from ganscope.engines.media.evidence import load_picture
-from ganscope.engines.models.store import models_in_use
+from ganscope.engines.registry import ENGINES
+from ganscope.engines.settings import Settings
 
 _FILES = 20
 
 
 def milliseconds_by_step(corpus: Path) -> None:
+    """Of the whole picture alone. What the engines share is counted for the first."""
     torch.set_num_threads(1)
-    engines = [load(models_in_use()[name], torch.device("cpu")) for name, load in LOADERS.items()]
+    examiners = [Examiner(Settings.current([name], device="cpu")) for name in ENGINES]
 
     def timed(path: Path) -> np.ndarray:
         times = [time.perf_counter()]
         picture = load_picture(path)
         times.append(time.perf_counter())
-        for engine in engines:
-            engine.examine(picture)
+        for examiner in examiners:
+            examiner.examine(picture)
             times.append(time.perf_counter())
         return 1000 * np.diff(times)
 
@@ -37,4 +39,4 @@ def milliseconds_by_step(corpus: Path) -> None:
             for kind, paths in inputs.items()
             if paths[0].suffix != ".mp4"
         )
-        print_table("Median ms a file on one core", ("Input", "Decoding", *LOADERS), rows)
+        print_table("Median ms a file on one core", ("Input", "Decoding", *ENGINES), rows)
