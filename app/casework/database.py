@@ -78,6 +78,11 @@ class Database:
         with self._explained():
             return self._connection.execute(query, parameters).fetchall()
 
+    def stream(self, query: str, parameters: Parameters = ()) -> Iterator[Any]:
+        """For long answers, whose rows the garbage collector would pass over many times if all were held at once."""
+        with self._explained():
+            yield from self._connection.execute(query, parameters)
+
     def column(self, query: str, parameters: Parameters = ()) -> list[Any]:
         return [row[0] for row in self.rows(query, parameters)]
 
@@ -137,7 +142,7 @@ class Database:
         return bool(awaited) and self.value("PRAGMA journal_mode") == "wal" and not self._wal_bytes()
 
     def copy_to(self, target: Path) -> None:
-        with self._explained(), closing(sqlite3.connect(target)) as copy:
+        with self._explained("The copy of the case"), closing(sqlite3.connect(target)) as copy:
             self._connection.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")
 
@@ -151,8 +156,10 @@ class Database:
 
     def _create(self) -> None:
         refuse_companions(self.path)
-        with replacing(self.path) as partial, closing(sqlite3.connect(partial)) as fresh:
+        with suppress(FileExistsError), replacing(self.path) as partial, closing(sqlite3.connect(partial)) as fresh:
             fresh.executescript(f"BEGIN; {''.join(statements('schema.sql'))} COMMIT;")
+            # Of two scans that start at once, the second must not replace the case that the first is filling.
+            self.path.touch(exist_ok=False)
 
     def _check_kind(self) -> None:
         if not self.path.is_file():
@@ -195,15 +202,15 @@ class Database:
         return self._wal.stat().st_size if self._wal.exists() else 0
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _explained(self, subject: str = "The case") -> Iterator[None]:
         try:
             yield
         except sqlite3.DatabaseError as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code in _SYSTEM_CAUSES:
-                raise SystemFailure(f"The case {displayable(self.path)} {_SYSTEM_CAUSES[code]}.") from error
+                raise SystemFailure(f"{subject} {displayable(self.path)} {_SYSTEM_CAUSES[code]}.") from error
             cause = _CAUSES.get(code, f"cannot be used: {error}")
-            raise Problem(f"The case {displayable(self.path)} {cause}.") from error
+            raise Problem(f"{subject} {displayable(self.path)} {cause}.") from error
 
 
 def refuse_companions(path: Path) -> None:

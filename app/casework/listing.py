@@ -34,19 +34,16 @@ def read_rows(database: Database, key: str, quick_key: str, ids: Iterable[int] |
     hashes = chosen if ids is None else f"IN (SELECT sha256 FROM files WHERE id {_AMONG})"
     parameters = {"full": key, "quick": quick_key, "ids": msgspec.json.encode(list(ids or ())).decode()}
     with database.snapshot():
-        stored = database.rows(_ROWS.format(chosen=chosen), parameters)
-        scores = database.rows(_SCORES.format(chosen=chosen), parameters)
-        tags = database.rows(_TAGS.format(chosen=chosen), parameters)
-        copies = dict(database.rows(_COPIES.format(hashes=hashes), parameters))
-    rows = {fields[0]: Row(*fields) for fields in stored}
+        rows = {fields[0]: Row(*fields) for fields in database.stream(_ROWS.format(chosen=chosen), parameters)}
+        for id, preliminary, engine, score in database.stream(_SCORES.format(chosen=chosen), parameters):
+            if (scored := rows.get(id)) and scored.preliminary == preliminary:
+                scored.scores[engine] = score
+        for id, tag in database.stream(_TAGS.format(chosen=chosen), parameters):
+            if id in rows:
+                rows[id].tags += (tag,)
+        copies = dict(database.stream(_COPIES.format(hashes=hashes), parameters))
     for row in rows.values():
         row.path = os.fsdecode(row.path) + row.member
         row.review = row.as_review()
         row.copies = copies.get(row.sha256, 0)
-    for id, preliminary, engine, score in scores:
-        if (scored := rows.get(id)) and scored.preliminary == preliminary:
-            scored.scores[engine] = score
-    for id, tag in tags:
-        if id in rows:
-            rows[id].tags += (tag,)
     return list(rows.values())

@@ -18,7 +18,7 @@ from ganscope.app.casework.handover.layout import EVIDENCE, ROOT, SUMS, copy_has
 from ganscope.app.casework.handover.names import portable_members, portable_name
 from ganscope.app.casework.integrity import check_all
 from ganscope.app.casework.log import now, this_account
-from ganscope.app.casework.places import obstacle, remember_folder
+from ganscope.app.casework.places import remember_folder
 from ganscope.app.casework.rows import INTEGRITY, Row
 from ganscope.engines.files import displayable, printable
 from ganscope.engines.jobs.progress import Progress, Work
@@ -76,8 +76,8 @@ def _choose(files: list[Row]) -> tuple[dict[str, str | None], dict[str, str]]:
     for row in files:
         if row.integrity != "ok":
             causes[row.path] = INTEGRITY[row.integrity]
-        elif obstacle(row.path):
-            causes[row.path] = row.error or "It is empty, absent or unreadable."
+        elif not (os.access(row.path, os.R_OK) and Path(row.path).is_file()):
+            causes[row.path] = row.error or "It is not a file that can be read."
         elif Path(row.path).is_symlink() and not row.judged:
             # In a mounted disk image, a link can lead to the analyst's own files.
             causes[row.path] = "It is a link to something that was not judged."

@@ -67,7 +67,7 @@ def _extract(path: Path, folder: Path, with_evidence: bool) -> Work[tuple[str, i
             raise BadZipFile("it does not hold exactly one case")
         written = {*sums, SUMS} if with_evidence else set(cases)
         if (size := sum(archive.getinfo(member).file_size for member in written)) > shutil.disk_usage(folder).free:
-            raise SystemFailure(f"The disk is too full to unpack {size / 1e9:,.1f} GB.")
+            raise SystemFailure(f"The disk is too full to unpack {size / 1e6:,.1f} MB.")
         for done, member in enumerate([*sums, SUMS], 1):
             if member in written:
                 (folder / member).parent.mkdir(parents=True, exist_ok=True)

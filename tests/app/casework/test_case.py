@@ -86,6 +86,14 @@ def test_case_never_lists_itself_and_no_output_replaces_it_or_its_evidence(tmp_p
             case.copy_to(folder / "seized.ganscope")
 
 
+def test_case_that_another_scan_created_meanwhile_is_not_replaced(case, monkeypatch):
+    case.log("First")
+    case.close()
+    monkeypatch.setattr(os.path, "lexists", lambda _: False)
+    with Case(case.path, create=True) as second:
+        assert actions(second) == ["First"]
+
+
 def test_case_is_not_written_over_one_that_is_open(case, tmp_path):
     with Case(tmp_path / "other.ganscope", create=True) as other:
         other.log("Anything")
