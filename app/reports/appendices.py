@@ -19,7 +19,7 @@ def file_list(scope: Scope, choice: Choice) -> Iterator[Block]:
     yield Text("caption", "A SHA-256 identifies the exact bytes that were analysed. In a path, “!/” leads into a file.")
     listing = [_listed(scope, choice, row) for row in scope.ranked[: choice.limits.lines]]
     # The second column fits the widest hash, since a search of the PDF misses one that is wrapped.
-    yield Table(listing, (0.065, 0.6, 0.205, 0.13), ("File", "Path and SHA-256", "Verdict", "See"))
+    yield Table(listing, (0.065, 0.635, 0.19, 0.11), ("File", "Path and SHA-256", "Verdict", "See"))
 
 
 def log(scope: Scope, choice: Choice) -> Iterator[Block]:
@@ -32,11 +32,11 @@ def log(scope: Scope, choice: Choice) -> Iterator[Block]:
         (readable_time(entry.time), entry.examiner or entry.account, _action(entry.action, entry.detail))
         for entry in list(scope.case.log_entries())[: choice.limits.lines]
     ]
-    yield Table(entries, (0.21, 0.14, 0.65), ("Time", "Examiner", "Action"))
+    yield Table(entries, (0.23, 0.14, 0.63), ("Time", "Examiner", "Action"))
 
 
 def signature(scope: Scope) -> Iterator[Block]:
-    yield Section("Signature", room=0.3)
+    yield Section("Signature", room=0.32)
     yield Text(
         "body",
         f"The verdicts and scores in this report were computed by {scope.software}. Findings, notes and the conclusion "

@@ -46,7 +46,7 @@ class Banner:
 
 @dataclass(frozen=True)
 class Table:
-    """Without a header, the first column labels its row. `widths` are shares of the page."""
+    """Without a header, the columns are in turn labels and values. `widths` are shares of the page."""
 
     kind: ClassVar = "table"
     rows: Sequence[tuple[str, ...]]

@@ -7,7 +7,7 @@ from ganscope.app.casework.groups.find import Group
 from ganscope.app.casework.rows import Row
 from ganscope.app.reports.scope import Scope
 
-SHORT_EXHIBITS_A_PAGE = 10
+_SHORT_EXHIBITS_A_PAGE = 10
 GROUP_WIDTH = 8
 _EXHIBIT_PAGES = 20
 # So many marked files get a page each, however many other exhibits there are.
@@ -44,12 +44,12 @@ class Choice:
         shown = [*marked, *unmarked][: limits.exhibits]
         long = len(shown)
         if scope.options.exhibits == "marked":
-            fitting = (_EXHIBIT_PAGES * SHORT_EXHIBITS_A_PAGE - len(shown)) // (SHORT_EXHIBITS_A_PAGE - 1)
+            fitting = (_EXHIBIT_PAGES * _SHORT_EXHIBITS_A_PAGE - len(shown)) // (_SHORT_EXHIBITS_A_PAGE - 1)
             long = max(fitting, min(len(marked), _MARKED_AT_LENGTH), 1)
         else:
             shown = shown[: limits.long_exhibits]
         long = min(long, limits.long_exhibits)
-        sheet = [row for row in scope.ranked if has_picture(row)] if "sheet" in sections else []
+        sheet = pictured(scope) if "sheet" in sections else []
         return cls(shown[:long], shown[long:], len(marked) + len(unmarked), sheet[: limits.thumbnails], groups, limits)
 
     @cached_property
@@ -66,18 +66,24 @@ class Choice:
         return {*grouped, *(row.id for row in self.sheet)}
 
 
-def has_picture(row: Row) -> bool:
-    return row.judged and bool(row.width)
+def pictured(scope: Scope) -> list[Row]:
+    """The files whose verdict is that of their own picture."""
+    holders = holders_of_accused(scope.rows)
+    return [row for row in scope.ranked if row.judged and row.width and row.id not in holders]
+
+
+def holders_of_accused(rows: list[Row]) -> set[int | None]:
+    """Such a file is accused for an item in it. Its own first page may be real, and must not stand for that verdict."""
+    return {row.parent for row in rows if row.outcome == "likely_generated"}
 
 
 def _deserving(scope: Scope) -> tuple[list[Row], list[Row]]:
     """The marked files, those found to be generated first, and then the others that get an exhibit."""
-    marked, unmarked = [], []
-    for row in scope.ranked:
-        if row.judged and (row.finding or scope.case.marks.kept_regions(row.id)):
-            marked.append(row)
-        elif has_picture(row) and (row.outcome == "likely_generated" or scope.options.exhibits == "all"):
-            unmarked.append(row)
+    marked = [row for row in scope.ranked if row.judged and (row.finding or scope.case.marks.kept_regions(row.id))]
+    taken, everything = {row.id for row in marked}, scope.options.exhibits == "all"
+    unmarked = [
+        row for row in pictured(scope) if row.id not in taken and (everything or row.outcome == "likely_generated")
+    ]
     # Whoever asks for a report on one file wants to see it.
     if not marked and not unmarked and len(scope.rows) == 1:
         unmarked = [row for row in scope.rows if row.judged]

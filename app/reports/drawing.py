@@ -8,7 +8,7 @@ from PIL import Image
 from ganscope.app.casework.preview import load_preview
 from ganscope.app.casework.rows import Row
 from ganscope.app.reports.blocks import Illustration
-from ganscope.app.reports.choice import Choice
+from ganscope.app.reports.choice import Choice, holders_of_accused
 from ganscope.app.reports.figures import evidence_figure
 from ganscope.app.reports.outlines import Outline, annotated, outlines_of
 from ganscope.app.reports.scope import Scope
@@ -46,9 +46,9 @@ def draw_all(scope: Scope, choice: Choice) -> Work[dict[int, Drawn]]:
     """By row id."""
     sides = dict.fromkeys(choice.thumbnail_ids, _THUMBNAIL)
     sides |= {row.id: _SHORT for row in choice.short_exhibits} | {row.id: _LONG for row in choice.long_exhibits}
-    orders = []
+    orders, holders = [], holders_of_accused(scope.rows)
     for row in scope.rows:
-        if row.id in sides:
+        if row.id in sides and row.id not in holders:
             record = scope.record(row)
             orders.append(
                 _Order(row, record, outlines_of(record, scope.case.marks.kept_regions(row.id)), sides[row.id])
@@ -56,7 +56,8 @@ def draw_all(scope: Scope, choice: Choice) -> Work[dict[int, Drawn]]:
     # A figure takes as long as several pictures.
     processes = min(default_jobs(), (len(orders) + 4 * len(choice.long_exhibits)) // _FILES_WORTH_A_PROCESS)
     drawn = yield from map_in_processes("Drawing pictures", partial(_draw, _face_reference(scope)), orders, processes)
-    return {order.row.id: one for order, one in zip(orders, drawn, strict=True)}
+    unshown = dict.fromkeys(sides, Drawn(problem="Its verdict is that of an item inside it, which is shown by itself."))
+    return unshown | {order.row.id: one for order, one in zip(orders, drawn, strict=True)}
 
 
 def _draw(reference: FaceReference | None, order: _Order) -> Drawn:

@@ -1,6 +1,7 @@
 """The exhibits: a page for each of the first, and a panel for each of the rest."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from ganscope.app import wording
 from ganscope.app.casework.rows import INTEGRITY, Row
@@ -15,8 +16,10 @@ from ganscope.app.reports.scope import Scope
 from ganscope.engines.record import Record
 from ganscope.engines.registry import title_of
 
-_LONG_HEIGHT = 0.47
-_SHORT_HEIGHT = 0.2
+# As shares of the page's width. The room is what the heading, the verdict and the figure leave of a page.
+_LONG_HEIGHT, _LEAST_LONG_HEIGHT, _SHORT_HEIGHT, _ROOM, _LINE_HEIGHT = 0.49, 0.3, 0.2, 1.0, 0.02
+_LINE_LETTERS = 92
+_BRIEF_LETTERS = 30
 _MOST_FACT_LETTERS = 600
 _MOST_PARTS = 12
 _KEY = (
@@ -28,53 +31,69 @@ _KEY = (
 
 
 def exhibits(scope: Scope, choice: Choice, drawn: dict[int, Drawn]) -> Iterator[Block]:
+    yield Section(SECTIONS["exhibits"], room=0.2)
     if not choice.exhibit_numbers:
-        yield Section(SECTIONS["exhibits"], room=0.15)
         yield Text("body", "No picture was marked by the examiner or called likely generated.")
         return
-    yield Section(SECTIONS["exhibits"], room=0.9)
     left_out = choice.deserving - len(choice.exhibit_numbers)
     order = "Files that the examiner marked come first, then the most suspicious."
     yield Text(
-        "caption", joined((order, left_out and f"No room was left for {counted(left_out, 'more file')}.", _KEY), " ")
+        "body", joined((order, left_out and f"No room was left for {counted(left_out, 'more file')}.", _KEY), " ")
     )
     for row in choice.long_exhibits:
         yield from _long(scope, choice, row, drawn[row.id])
     if short := choice.short_exhibits:
         numbers = dict.fromkeys(choice.exhibit_numbers[row.id] for row in (short[0], short[-1]))
-        yield Section(f"In brief: exhibit{'s' if len(numbers) > 1 else ''} {joined(numbers, ' to ')}", minor=True)
+        yield Section(
+            f"In brief: exhibit{'s' if len(numbers) > 1 else ''} {joined(numbers, ' to ')}", minor=True, room=0.99
+        )
         yield Gallery([_short(scope, choice, row, drawn[row.id]) for row in short], 2, _SHORT_HEIGHT)
 
 
 def _short(scope: Scope, choice: Choice, row: Row, drawn: Drawn) -> Panel:
-    title = f"Exhibit {choice.exhibit_numbers[row.id]}, file {scope.numbers[row.id]}: {clipped(row.name, 34)}"
     accused = [one.label for one in outlines_of(scope.record(row), []) if one.region.verdict == "likely_generated"]
     lines = (
         clipped(joined((verdict_of(row), *accused), " · "), 120),
         clipped(joined((row.finding and f"Examiner: {row.finding_text}", row.note), " · "), 120),
         drawn.problem and clipped(drawn.problem, 120),
     )
-    return Panel(drawn.pair, title, joined(lines, "\n"), colour_of(row.outcome))
+    return Panel(drawn.pair, _title(scope, choice, row, 34), joined(lines, "\n"), colour_of(row.outcome))
 
 
 def _long(scope: Scope, choice: Choice, row: Row, drawn: Drawn) -> Iterator[Block]:
     record = scope.record(row)
-    number = choice.exhibit_numbers[row.id]
-    yield Section(f"Exhibit {number}, file {scope.numbers[row.id]}: {clipped(row.name, 50)}", minor=True, room=0.7)
-    yield Banner(
-        wording.outcome_label(row.outcome), record.headline or wording.MEANINGS[row.outcome], colour_of(row.outcome)
-    )
+    findings = [*_examiner(row), *_evidence(record), *_weight(record)]
+    facts = _about_the_file(scope, choice, row, record)
+    brief = [fact for fact in facts if len(fact[1]) <= _BRIEF_LETTERS]
+    lengthy = [fact for fact in facts if len(fact[1]) > _BRIEF_LETTERS]
+    # Brief facts stand two to a line.
+    paired = [(*left, *right) for left, right in zip_longest(brief[::2], brief[1::2], fillvalue=("", ""))]
+    parts = _parts(outlines_of(record, scope.case.marks.kept_regions(row.id)))
+    yield Section(_title(scope, choice, row, 50), minor=True, room=0.99)
+    headline = record.headline or wording.MEANINGS[row.outcome]
+    yield Banner(wording.outcome_label(row.outcome), headline, colour_of(row.outcome))
     if drawn.problem:
         yield Text("body", f"No figures: {drawn.problem}")
     if drawn.pair:
         panels = [Panel([picture], picture.description) for picture in drawn.pair]
-        yield Gallery(panels, 2, _LONG_HEIGHT)
-    yield Table([*_examiner(row), *_evidence(record), *_weight(record)])
-    if parts := outlines_of(record, scope.case.marks.kept_regions(row.id)):
-        yield _parts(parts)
+        yield Gallery(panels, 2, _height_above([*findings, *lengthy, *paired, *parts, *parts[:1]]))
+    yield Table(findings)
+    if parts:
+        yield Table(parts, (0.27, 0.45, 0.2, 0.08), ("Part", "Where", "Verdict", "Score"))
     if drawn.figure:
         yield drawn.figure
-    yield Table(_about_the_file(scope, choice, row, record))
+    yield Table(lengthy)
+    yield Table(paired, (0.22, 0.28, 0.22, 0.28))
+
+
+def _title(scope: Scope, choice: Choice, row: Row, letters: int) -> str:
+    return f"Exhibit {choice.exhibit_numbers[row.id]}, file {scope.numbers[row.id]}: {clipped(row.name, letters)}"
+
+
+def _height_above(rows: list[tuple[str, ...]]) -> float:
+    """The pictures give way to a long text, so that the exhibit keeps to its page."""
+    lines = sum(0.4 + sum(len(line) // _LINE_LETTERS + 1 for line in row[1].split("\n")) for row in rows)
+    return min(_LONG_HEIGHT, max(_LEAST_LONG_HEIGHT, _ROOM - _LINE_HEIGHT * lines))
 
 
 def _examiner(row: Row) -> list[tuple[str, str]]:
@@ -109,9 +128,9 @@ def _weight(record: Record) -> list[tuple[str, str]]:
     )
 
 
-def _parts(parts: list[Outline]) -> Table:
+def _parts(parts: list[Outline]) -> list[tuple[str, ...]]:
     worst_first = sorted(parts, key=lambda part: (not part.drawn_by, -(part.region.score or 0)))
-    rows = [
+    rows: list[tuple[str, ...]] = [
         (
             part.label,
             joined((part.place, part.drawn_by and f"drawn by {part.drawn_by}"), "; "),
@@ -122,7 +141,7 @@ def _parts(parts: list[Outline]) -> Table:
     ]
     if len(parts) > len(rows):
         rows.append((counted(len(parts) - len(rows), "more part"), "None of them scores higher.", "", ""))
-    return Table(rows, (0.22, 0.46, 0.22, 0.1), ("Part", "Where", "Verdict", "Score"))
+    return rows
 
 
 def _about_the_file(scope: Scope, choice: Choice, row: Row, record: Record) -> list[tuple[str, str]]:

@@ -1,6 +1,7 @@
 """How the results were made, how often they are wrong, and what they cannot show."""
 
 from collections.abc import Iterator
+from textwrap import shorten
 
 from ganscope.app import wording
 from ganscope.app.reports.blocks import Block, Section, Table, Text
@@ -22,6 +23,7 @@ LIMITS = [
     "here can show.",
     "Metadata can be forged or removed. Content Credentials were checked offline, without revocation lists.",
 ]
+_MOST_DATA_LETTERS = 300
 UNMEASURED = (
     "No measurement by generator is at hand for this combination of models. They may miss most pictures from diffusion "
     "models and other generators of today."
@@ -96,7 +98,11 @@ def _models(scope: Scope) -> Iterator[Block]:
     rows = []
     for model in scope.used:
         card = scope.models[model.kind].card if model.kind in scope.models else None
-        about = [f"Data: {card.data}", f"Terms: {card.terms}"] if card else ["Its card is not on this machine."]
+        about = (
+            [f"Data: {shorten(card.data, _MOST_DATA_LETTERS, placeholder=' …')}", f"Terms: {card.terms}"]
+            if card
+            else ["Its card is not on this machine."]
+        )
         if card and card.simulated_fakes_only:
             about.append(wording.SIMULATED_CAUTION)
         rows.append((title_of(model.kind), "\n".join([model.name, model.sha256, *about])))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ganscope.app import wording
 from ganscope.app.casework.rows import Row
 from ganscope.app.reports.blocks import Block, Gallery, Panel, Section, Table, Text
-from ganscope.app.reports.choice import GROUP_WIDTH, Choice, has_picture
+from ganscope.app.reports.choice import GROUP_WIDTH, Choice, pictured
 from ganscope.app.reports.drawing import Drawn
 from ganscope.app.reports.naming import clipped, colour_of, counted, joined
 from ganscope.app.reports.options import SECTIONS
@@ -20,7 +20,7 @@ def contact_sheet(scope: Scope, choice: Choice, drawn: dict[int, Drawn]) -> Iter
     if not choice.sheet:
         return
     yield Section(SECTIONS["sheet"])
-    total = sum(map(has_picture, scope.rows))
+    total = len(pictured(scope))
     extent = "Every judged picture" if total == len(choice.sheet) else f"{len(choice.sheet):,} of {total:,} pictures"
     key = ", ".join(map(wording.outcome_label, wording.MEANINGS))
     yield Text("caption", f"{extent}, the most suspicious first, with its file number and verdict: {key}.")

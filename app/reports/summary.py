@@ -43,13 +43,18 @@ def summary(scope: Scope, choice: Choice) -> Iterator[Block]:
         yield Text("heading", "Request")
         yield Text("quotation", texts["request"])
     yield Text("heading", "Results")
-    yield Text("body", _results(scope.rows, choice))
-    yield _counts(scope.rows)
+    # An item whose file is not in the report counts as a file.
+    files = [row for row in scope.rows if row.parent not in scope.numbers]
+    items = [row for row in scope.rows if row.parent in scope.numbers]
+    yield Text("body", _results(files, items, choice))
+    yield _counts(files, items)
     yield Text("heading", "The examiner's conclusion")
     yield Text("quotation", texts["conclusion"] or "No conclusion was given.")
     if findings := Counter(row.finding_text for row in scope.rows if row.finding):
-        tally = "; ".join(f"{finding}: {count:,}" for finding, count in findings.most_common())
-        yield Text("body", f"The examiner's own findings, apart from the software's verdicts. {tally}.")
+        tally = "; ".join(
+            f"{finding[0].lower()}{finding[1:]}, {counted(count, 'file')}" for finding, count in findings.most_common()
+        )
+        yield Text("body", f"The examiner's own findings, which are separate from the software's verdicts: {tally}.")
     yield Text("heading", "How far the results can be relied on")
     yield from (Text("bullet", sentence) for sentence in _reliability(scope))
 
@@ -57,7 +62,7 @@ def summary(scope: Scope, choice: Choice) -> Iterator[Block]:
 def _cautions(scope: Scope) -> Iterator[str]:
     if not scope.whole_case:
         yield "This report is on a selection. Its counts say nothing about the case's other files."
-    if lost := sum(row.integrity != "ok" for row in scope.rows if row.outer is None):
+    if lost := sum(row.integrity != "ok" for row in scope.rows):
         yield (
             f"Changed, missing or unreadable since the analysis: {counted(lost, 'file')}. "
             "The results are those of the bytes that were analysed then."
@@ -68,31 +73,25 @@ def _cautions(scope: Scope) -> Iterator[str]:
         yield f"The case is incomplete. {loss}"
 
 
-def _results(rows: list[Row], choice: Choice) -> str:
-    files = [row for row in rows if row.outer is None]
-    items = len(rows) - len(files)
-    subject = joined(
-        (files and counted(len(files), "file"), items and f"{counted(items, 'item')} inside files"), " and "
-    )
-    if not subject:
-        return "The case holds no files."
-    accused = [row for row in rows if row.outcome == "likely_generated"]
-    declared = sum(row.rests_on_declaration for row in accused)
-    grouped = len(choice.group_numbers)
+def _results(files: list[Row], items: list[Row], choice: Choice) -> str:
+    declared = sum(row.rests_on_declaration for row in files)
+    pictures, copies = counted(len(choice.groups), "picture"), len(choice.group_numbers)
     sentences = (
-        f"This report covers {subject}. GANscope looks in each picture for the traces that AI image generators leave.",
-        f"It calls {f'{len(accused):,}' if accused else 'none'} of them likely generated.",
+        "GANscope is software that looks in a picture for the traces that AI image generators leave.",
+        f"It calls {_accused_among(files, 'file')} likely generated.",
         declared and f"For {declared:,} of those, the ground is the file's own metadata, which declares an AI origin.",
-        grouped and f"{grouped:,} files are copies that show only {counted(len(choice.groups), 'distinct picture')}.",
+        items and f"Of the pictures and pages inside files, it says the same of {_accused_among(items, 'item')}.",
+        copies and f"It found {pictures} more than once, in {copies:,} copies altogether.",
     )
     return joined(sentences, " ")
 
 
-def _counts(rows: list[Row]) -> Table:
-    tallies = {
-        "Files": Counter(row.outcome for row in rows if row.outer is None),
-        "Items": Counter(row.outcome for row in rows if row.outer is not None),
-    }
+def _accused_among(rows: list[Row], noun: str) -> str:
+    return f"{sum(row.outcome == 'likely_generated' for row in rows):,} of {counted(len(rows), noun)}"
+
+
+def _counts(files: list[Row], items: list[Row]) -> Table:
+    tallies = {"Files": Counter(row.outcome for row in files), "Items": Counter(row.outcome for row in items)}
     columns = {name: tally for name, tally in tallies.items() if tally}
     lines = [
         (wording.outcome_label(outcome), *(f"{tally[outcome]:,}" for tally in columns.values()), meaning)
@@ -115,8 +114,9 @@ def _reliability(scope: Scope) -> Iterator[str]:
 
 def _tested(regime: Regime, rates: ErrorRates) -> Iterator[str]:
     yield (
-        f"The commonest kind here is {wording.REGIMES[regime]}. In tests on that kind, {rates.false_alarms:,} of "
-        f"{rates.real:,} real ones were wrongly called likely generated."
+        f"The software was tested on {wording.REGIMES[regime]}, the commonest kind here. Of {rates.real:,} real ones, "
+        f"{rates.false_alarms:,} were wrongly called likely generated. That is a rate of "
+        f"{wording.percent_text(rates.false_alarms, rates.real)}, at 95% confidence."
     )
     by_kind = rates.by_kind or {"": Outcomes(rates.generated, rates.detected, rates.cleared)}
     for kind, some in by_kind.items():

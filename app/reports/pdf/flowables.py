@@ -56,7 +56,7 @@ def _banner(banner: Banner) -> platypus.Table:
 def _table(table: Table) -> Iterator[platypus.Table]:
     widths = [share * WIDTH for share in table.widths]
     label, cell = ("large label", "large cell") if table.large else ("label", "cell")
-    styles = [cell if table.header else label, *[cell] * (len(widths) - 1)]
+    styles = [cell if table.header or column % 2 else label for column in range(len(widths))]
     padding = 3 if table.large else 1.5
     style = [
         *_FLUSH,
