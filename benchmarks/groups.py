@@ -1,9 +1,7 @@
-"""How well and how fast copies are grouped: python -m benchmarks.groups CORPUS [accuracy] [scale]"""
+"""How well and how fast copies are grouped, and what a report on 150 profiles costs."""
 
 import hashlib
-import resource
-import subprocess
-import time
+import os
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations, islice
@@ -12,11 +10,13 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import pypdf
 from PIL import Image
 
-from benchmarks.common import GANSCOPE, print_table, run_parts
+from benchmarks.common import measured_run, print_table, run_parts
 from benchmarks.copies import CHANGES
 from ganscope.app.casework.case import Case
+from ganscope.app.casework.groups.find import find_groups
 from ganscope.app.casework.groups.link import link_copies
 from ganscope.app.casework.groups.stack import Stack
 from ganscope.app.casework.results import Analysed
@@ -32,6 +32,7 @@ _LONGEST_SIDE = 640
 _FILES = 100_000
 _COPIED_EVERY = 4
 _BLEND_SIDE = 96
+_PROFILES = 150
 
 
 def _sample(corpus: Path, count: int) -> Iterator[tuple[Path, Image.Image]]:
@@ -91,13 +92,40 @@ def scale(corpus: Path) -> None:
                 [Analysed(id, settings, record, None) for id, record in zip(ids, records, strict=True)], settings
             )
         copies = sum(record.path.endswith("-copy") for record in records)
-        # A child's peak counts what its parent held when it was started.
-        del records
-        start = time.perf_counter()
-        lines = subprocess.check_output([*GANSCOPE, "similar", case.path, "--format", "jsonl"]).splitlines()
-    seconds, usage = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(seconds, usage, copies, len(lines))
+        before = os.times()
+        seconds, megabytes = measured_run("similar", case.path, "--format", "jsonl")
+        cpu = _cpu_since(before)
+        with Case(case.path) as case:
+            groups = finish(find_groups(case, case.rows(settings.key)))
+    name_of = {id: record.path.removesuffix("-copy") for id, record in zip(ids, records, strict=True)}
+    right = sum(len({name_of[id] for id in group.ids}) == 1 for group in groups)
+    row = (
+        f"{_FILES:,}",
+        f"{seconds:.0f}",
+        f"{cpu:.0f}",
+        f"{megabytes:.0f}",
+        f"{right / copies:.1%}",
+        len(groups) - right,
+    )
+    print_table("Scale", ("Files", "Seconds", "CPU seconds", "MB", "Copies grouped", "Wrong groups"), [row])
+
+
+def report(corpus: Path) -> None:
+    """A PDF of 150 generated faces of 1,024 px, scanned with the default engines."""
+    faces = sorted((corpus / "train" / "fake" / "tpdne-junguler").iterdir())[:_PROFILES]
+    with TemporaryDirectory() as folder:
+        case, out = Path(folder) / "profiles.ganscope", Path(folder) / "profiles.pdf"
+        measured_run("scan", *faces, "--case", case)
+        before = os.times()
+        seconds, megabytes = measured_run("report", case, "--out", out)
+        row = (len(pypdf.PdfReader(out).pages), f"{seconds:.1f}", f"{_cpu_since(before):.1f}", f"{megabytes:.0f}")
+    print_table("Report", ("Pages", "Seconds", "CPU seconds", "MB"), [row])
+
+
+def _cpu_since(before: os.times_result) -> float:
+    now = os.times()
+    return now.children_user + now.children_system - before.children_user - before.children_system
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, {"accuracy": accuracy, "scale": scale})
+    run_parts(__doc__, {"accuracy": accuracy, "scale": scale, "report": report})

@@ -74,6 +74,8 @@ def _cautions(scope: Scope) -> Iterator[str]:
 
 
 def _results(files: list[Row], items: list[Row], choice: Choice) -> str:
+    if not files:
+        return "The case holds no files."
     declared = sum(row.rests_on_declaration for row in files)
     pictures, copies = counted(len(choice.groups), "picture"), len(choice.group_numbers)
     sentences = (

@@ -26,7 +26,8 @@ def flat(record: Record) -> dict[str, Any]:
         "regions": "; ".join(map(_region_text, record.regions)),
         "parent": record.parent and record.parent.path,
         "parent_sha256": record.parent and record.parent.sha256,
-        **fact_columns(record),
+        # A report's own `software` column names GANscope.
+        **{"file_software" if name == "software" else name: value for name, value in fact_columns(record).items()},
     }
 
 

@@ -8,13 +8,13 @@ from ganscope.app.casework.groups.stack import WHOLE, Stack, centres, places, sa
 from ganscope.engines.likeness import COLOUR_SIDE, SIDE
 
 _PLANE = (-2, -1)
-_BLUR = 0.85
+_BLUR = 1.0
 _DETAIL_BLUR = 1.5
 _LONGEST_STEP = 0.05
 _CROPPED_FROM = 0.01
 # The limits were set on the corpus's `train`, between its copies and its most alike receipts and product shots.
 _MOST_COARSE_MISFIT = 0.2
-_MOST_MISFIT = 0.1
+_MOST_MISFIT = 0.09
 _MOST_SPOT = 0.2
 _MOST_SPOT_IF_CROPPED_OR_GREYED = 0.35
 _MOST_COLOUR_MISFIT = 0.6
@@ -56,10 +56,12 @@ def _aligned(wholes: Stack, parts: Stack, windows: np.ndarray, count: int) -> tu
     whole, part = wholes.grey.astype(np.float32), sampled(parts.grey.astype(np.float32), WHOLE, count, _BLUR)
     down, across = np.gradient(part, 1 / count, axis=_PLANE)
     at = centres(count)
-    slopes = np.stack([down * (1 - at)[:, None], down * at[:, None], across * (1 - at), across * at], axis=1)
-    slopes = (slopes * _shared(windows, count)[:, None]).reshape(len(part), 4, -1)
+    edges = [down * (1 - at)[:, None], down * at[:, None], across * (1 - at), across * at]
+    # Brightness and contrast are solved for too, or a shift along a smooth sky would pass for a change in them.
+    slopes = np.stack([*edges, part - part.mean(axis=_PLANE, keepdims=True), np.full_like(part, SIDE)], axis=1)
+    slopes = (slopes * _shared(windows, count)[:, None]).reshape(len(part), 6, -1)
     # The damping holds an edge still where the picture has nothing to place it by.
-    solver = np.linalg.inv(slopes @ slopes.swapaxes(1, 2) + 100 * np.eye(4, dtype=np.float32)) @ slopes
+    solver = np.linalg.inv(slopes @ slopes.swapaxes(1, 2) + 100 * np.eye(6, dtype=np.float32))[:, :4] @ slopes
     for _ in range(2):
         overlay = _overlaid(whole, part, windows)
         step = (solver @ (overlay.second - overlay.first).reshape(len(part), -1, 1)).reshape(-1, 2, 2)
