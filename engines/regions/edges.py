@@ -11,6 +11,8 @@ Levels = NDArray[np.int16]
 Marks = NDArray[np.bool_]
 _LEAST_STEP = 5
 _REACH = 4
+_SHORTEST_RUN = 7
+_UNBROKEN = 0.85
 _GROUND_TOLERANCE = 7
 
 
@@ -72,12 +74,12 @@ class Scanlines:
             on_ground |= np.any(np.all(near_level(beside, ground), axis=3), axis=2)
         return on_ground & self.edges[:, at]
 
-    def lines(self, least_pixels: int, most: int) -> NDArray[np.intp]:
-        """The positions, in order, at which an edge runs across the scanlines for that long. The longest are kept."""
-        window = max(round(least_pixels / self.spacing), 7)
-        busy = np.flatnonzero(self.edges.sum(axis=0, dtype=np.int16) >= 0.85 * window)
-        totals = running_totals(self.edges[:, busy])
-        lengths = (totals[window:] - totals[:-window] >= 0.85 * window).sum(axis=0)
+    def lines(self, marks: Marks, least_pixels: int, most: int) -> NDArray[np.intp]:
+        """The positions, in order, at which marks run across the scanlines for that long. The longest are kept."""
+        window = max(round(least_pixels / self.spacing), _SHORTEST_RUN)
+        busy = np.flatnonzero(marks.sum(axis=0, dtype=np.int16) >= _UNBROKEN * window)
+        totals = running_totals(marks[:, busy])
+        lengths = (totals[window:] - totals[:-window] >= _UNBROKEN * window).sum(axis=0)
         longest = np.argsort(-lengths, kind="stable")[:most]
         return np.sort(busy[longest[lengths[longest] > 0]])
 

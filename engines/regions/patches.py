@@ -1,5 +1,6 @@
 """Patches that stand on a flat page, and the round pictures among them."""
 
+import heapq
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,13 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from ganscope.engines.record import Box
 from ganscope.engines.regions.rectangles import SMALLEST_SIDE
-from ganscope.engines.regions.texture import Box, Texture
+from ganscope.engines.regions.texture import Texture, area
 
 Points = NDArray[np.float64]
+_MOST_PATCHES = 40
 _TRIALS = 200
 _SECTOR_SAMPLES = 3
-_LEAST_ARC = 0.42
+_LEAST_ARC = 0.35
 _OFF_CIRCLE = 0.8
 
 
@@ -30,10 +33,12 @@ def find_patches(texture: Texture) -> Iterator[Patch]:
     step = texture.step
     for solid in texture.solids:
         labels, _ = ndimage.label(solid)
+        found = []
         for label, (rows, columns) in enumerate(ndimage.find_objects(labels), 1):
-            if min(rows.stop - rows.start, columns.stop - columns.start) * step < SMALLEST_SIDE:
-                continue
             box = (columns.start * step, rows.start * step, columns.stop * step, rows.stop * step)
+            if min(box[2] - box[0], box[3] - box[1]) >= SMALLEST_SIDE and texture.photo[texture.within(box)].any():
+                found.append((area(box), box, label, (rows, columns)))
+        for _, box, label, (rows, columns) in heapq.nlargest(_MOST_PATCHES, found):
             outline = _outline(labels[rows, columns] == label) + np.array([columns.start, rows.start])
             yield Patch(box, *_circle_on(outline, texture))
 

@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ganscope.engines.record import Box
 from ganscope.engines.regions.edges import Marks, Scanlines, running_totals
-from ganscope.engines.regions.texture import Box, Texture, area, shared_area
+from ganscope.engines.regions.texture import Texture, area, shared_area
 
 SMALLEST_SIDE = 96
 LEAST_PHOTO_SHARE = 0.25
-LINE_PIXELS = 56
+_LINE_PIXELS = 56
 _MOST_LINES = 48
 _MOST_CANDIDATES = 2000
 _WEAKEST_SIDE = 0.3
@@ -29,7 +30,7 @@ class _Lines:
 
     def __init__(self, scanlines: Scanlines) -> None:
         self._scanlines = scanlines
-        self.at = np.array([0, *scanlines.lines(LINE_PIXELS, _MOST_LINES), scanlines.length])
+        self.at = np.array([0, *scanlines.lines(scanlines.edges, _LINE_PIXELS, _MOST_LINES), scanlines.length])
         self.first, self.last = np.nonzero(self.at[None, :] - self.at[:, None] >= SMALLEST_SIDE)
 
     def shares(self, marks: Marks, across: "_Lines") -> NDArray[np.float64]:

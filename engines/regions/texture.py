@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
+from ganscope.engines.record import Box
 from ganscope.engines.regions.edges import Marks, near_level
 
-Box = tuple[int, int, int, int]
 _CELL = 8
 _MOST_SAMPLES = 700_000
 _FLAT_RANGE = 3
@@ -20,6 +20,8 @@ _TEXT_RANGE = 60
 _THICKEST_STROKE = 7
 _MOST_GROUNDS = 3
 _LEAST_GROUND = 0.02
+_LEAST_DETAIL = 0.08
+_MOST_TEXT = 0.15
 
 
 class Texture:
@@ -48,6 +50,7 @@ class Texture:
         ground = np.maximum((cells <= darkest + near).sum(axis=0), (cells >= lightest - near).sum(axis=0))
         self.print = (spread >= _PRINT_RANGE) & (self.page | (ground >= len(cells) / 2))
         self.photo = (spread > _FLAT_RANGE) & ~self.print & ~self.page
+        self._detail = (spread >= _PRINT_RANGE) & ~self.page
 
     def within(self, box: Box) -> tuple[slice, slice]:
         """The cells that lie wholly inside the box."""
@@ -56,8 +59,15 @@ class Texture:
         return slice(-(-top // side), bottom // side), slice(-(-left // side), right // side)
 
     def photo_share(self, box: Box) -> float:
-        cells = self.photo[self.within(box)]
-        return float(cells.mean()) if cells.size else 0.0
+        """Nothing for a blurred backdrop, which has no detail, or for a box that takes in a column of text."""
+        cells = self.within(box)
+        if (
+            not self.photo[cells].size
+            or self._detail[cells].mean() < _LEAST_DETAIL
+            or self.text[cells].mean() > _MOST_TEXT
+        ):
+            return 0.0
+        return float(self.photo[cells].mean())
 
     def outside(self, boxes: list[Box]) -> Marks:
         """The cells that touch none of the boxes."""

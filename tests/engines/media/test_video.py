@@ -96,9 +96,11 @@ def test_a_held_frame_is_judged_and_shown_throughout(tmp_path):
 
 
 def test_a_face_is_followed_from_frame_to_frame(analyser, tmp_path):
+    fading = Image.radial_gradient("L").point(lambda level: 3 * (180 - level)).resize((320, 320))
+
     def scene(left):
         canvas = photo("rocket").resize((1024, 600))
-        canvas.paste(portrait().resize((320, 320)), (left, 100))
+        canvas.paste(portrait().resize((320, 320)), (left, 100), fading)
         return canvas
 
     record = analyser.analyse(
