@@ -17,6 +17,8 @@ _SCANLINES = 320
 _CLEAN_CUT = 0.62
 _SOLID_PHOTO_SHARE = 0.4
 _WHOLE_CIRCLE = 0.8
+# How far a circle may be out.
+_RIM_PIXELS = 2
 _STRAY_CELLS = 4
 _UNEVEN_TILES = 4
 # Shares of the whole picture.
@@ -41,7 +43,7 @@ class Inset:
         if not self.round:
             return self.box
         left, top, right, bottom = self.box
-        margin = math.ceil((right - left) * (1 - math.sqrt(0.5)) / 2)
+        margin = math.ceil((right - left) * (1 - math.sqrt(0.5)) / 2) + _RIM_PIXELS
         return left + margin, top + margin, right - margin, bottom - margin
 
 

@@ -41,7 +41,7 @@ def test_a_round_photo_is_found_and_no_page_is_judged_with_it(left, top, side, t
     assert inset.box == pytest.approx((left, top, left + side, top + side), abs=2)
     x0, y0, x1, y1 = inset.judged_box
     centre = complex(left + side / 2, top + side / 2)
-    assert all(abs(complex(x, y) - centre) <= side / 2 + 1 for x in (x0, x1) for y in (y0, y1))
+    assert all(abs(complex(x, y) - centre) <= side / 2 for x in (x0, x1) for y in (y0, y1))
 
 
 def test_a_round_photo_over_a_banner_is_found():

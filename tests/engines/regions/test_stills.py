@@ -21,7 +21,11 @@ def pair():
 def test_a_picture_in_a_screenshot_scores_as_it_does_alone_and_is_named():
     record = judged(pair())
     _, second = record.regions
-    assert (second.box, second.score, second.verdict) == ((61, 203, 317, 459), judged(generated()).score, record.verdict)
+    assert (second.box, second.score, second.verdict) == (
+        (61, 203, 317, 459),
+        judged(generated()).score,
+        record.verdict,
+    )
     assert (record.verdict, region_names(record)) == ("likely_generated", ["picture 1", "picture 2"])
     assert "picture 2" in record.headline
     assert all(61 <= tile.x <= 317 - 128 and 203 <= tile.y <= 459 - 128 for tile in record.spectrum.tiles)
