@@ -3,10 +3,14 @@
 import io
 from datetime import UTC, datetime, timedelta
 
-import c2pa
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+
+from ganscope.engines.media.declarations.validator import c2pa
+
+TYPES = "http://cv.iptc.org/newscodes/digitalsourcetype/"
+_ROOT_KEY, _KEY = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
 
 
 def _certificate(name, key, root_key):
@@ -34,20 +38,49 @@ def _certificate(name, key, root_key):
     return builder.sign(root_key, hashes.SHA256()).public_bytes(serialization.Encoding.PEM)
 
 
-def signed(jpeg):
-    """The root's PEM, and the JPEG with a manifest."""
-    root_key, key = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
+ROOT_PEM = _certificate("Root", _ROOT_KEY, _ROOT_KEY)
+
+
+def action(name, source_type=None, **more):
+    return {"action": f"c2pa.{name}", **({"digitalSourceType": TYPES + source_type} if source_type else {}), **more}
+
+
+def actions(*listed, **more):
+    return {"label": "c2pa.actions", "data": {"actions": list(listed), **more}}
+
+
+CAPTURED = actions(action("created", "digitalCapture"))
+GENERATED = actions(action("created", "trainedAlgorithmicMedia", softwareAgent={"name": "Dreamer"}))
+
+
+def _sign(content, assertions, mime, ingredients=(), embed=True, **definition):
     signer = c2pa.Signer.from_callback(
-        lambda data: key.sign(data, ec.ECDSA(hashes.SHA256())),
+        lambda data: _KEY.sign(data, ec.ECDSA(hashes.SHA256())),
         c2pa.C2paSigningAlg.ES256,
-        _certificate("Signer", key, root_key).decode(),
+        _certificate("Signer", _KEY, _ROOT_KEY).decode(),
     )
-    created = {
-        "action": "c2pa.created",
-        "digitalSourceType": "http://cv.iptc.org/newscodes/digitalsourcetype/digitalCapture",
+    # Tests sign what breaks the rules, too.
+    settings = {
+        "verify": {"verify_after_sign": False, "remote_manifest_fetch": False},
+        "core": {"allowed_network_hosts": []},
+        "builder": {"thumbnail": {"enabled": False}},
     }
+    context = c2pa.Context(c2pa.Settings.from_dict(settings))
+    builder = c2pa.Builder({"assertions": list(assertions), **definition}, context=context)
+    for relationship, jpeg in ingredients:
+        builder.add_ingredient({"title": "a.jpg", "relationship": relationship}, "image/jpeg", io.BytesIO(jpeg))
+    if not embed:
+        builder.set_no_embed()
     out = io.BytesIO()
-    c2pa.Builder({"assertions": [{"label": "c2pa.actions", "data": {"actions": [created]}}]}).sign(
-        signer, "image/jpeg", io.BytesIO(jpeg), out
-    )
-    return _certificate("Root", root_key, root_key), out.getvalue()
+    manifest = builder.sign(signer, mime, io.BytesIO(content), out)
+    return out.getvalue(), manifest
+
+
+def signed(content, *assertions, mime="image/jpeg", **options):
+    """The file with a manifest. `ingredients` are pairs of a relationship and a JPEG."""
+    return _sign(content, assertions or [CAPTURED], mime, **options)[0]
+
+
+def signed_beside(content, *assertions, mime="image/jpeg"):
+    """The file, and the content of its sidecar."""
+    return _sign(content, assertions, mime, embed=False)

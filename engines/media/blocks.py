@@ -127,9 +127,10 @@ def tiff_directory(data: bytes, offset: int, group: int | None = None) -> tuple[
 
 
 def _empty_directory(data: bytes, group: int | None = None) -> ImageFileDirectory_v2:
+    if data.startswith((b"II+\0", b"MM\0+")) and len(data) >= 16:
+        # Pillow recognises BigTIFF's header in one byte order only, but can be told the other.
+        return ImageFileDirectory_v2(b"II+\0" + data[4:16], prefix=data[:2], group=group)
     # Raw files of some makers are TIFF under another version number.
-    if data.startswith(b"II+\0") and len(data) >= 16:
-        return ImageFileDirectory_v2(data[:16], group=group)
     magic = {b"II": b"II*\0", b"MM": b"MM\0*"}.get(data[:2])
     if magic and len(data) >= 8:
         return ImageFileDirectory_v2(magic + data[4:8], group=group)

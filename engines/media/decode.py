@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from PIL import Image
@@ -40,29 +41,36 @@ class Decoded:
 class Pages:
     """A file's pages or frames. Thumbnails, levels of a pyramid and gain maps are none."""
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, at_least: int | None = None) -> None:
+        """With `at_least`, a picture may come reduced to a shorter side of no less than that. It is then only for showing."""
+        self._open = partial(_reader_for, data, at_least)
+        self._last = -1
         with _explained():
-            self._reader = _reader_for(data)
+            self._reader = self._open()
         self.count, self.animated = self._reader.count, self._reader.animated
         check_count(self.count)
 
     def decode(self, page: int) -> Decoded:
         with _explained():
+            # A decoder that has met damage does not report it a second time.
+            if page <= self._last:
+                self._reader = self._open()
+            self._last = page
             stored = self._reader.read(page)
             hidden = hidden_text(stored.image)
             picture = Picture(upright(to_rgb(stored.image), stored.orientation))
         return Decoded(picture, self._reader.format, self.count, stored.gaps, stored.orientation, stored.info, hidden)
 
 
-def decode_image(data: bytes) -> Decoded:
-    return Pages(data).decode(0)
+def decode_image(data: bytes, at_least: int | None = None) -> Decoded:
+    return Pages(data, at_least).decode(0)
 
 
-def _reader_for(data: bytes) -> Reader:
+def _reader_for(data: bytes, at_least: int | None) -> Reader:
     """Each library that only one format needs is imported when that format is met."""
     format = identify(data).name
     if format == "JPEG":
-        return JpegReader(data)
+        return JpegReader(data, at_least)
     if format == "PNG":
         return PngReader(data)
     if format == "JPEG XL":
@@ -77,7 +85,7 @@ def _reader_for(data: bytes) -> Reader:
         from ganscope.engines.media.decoding.raw import NotDeveloped, RawReader
 
         try:
-            return RawReader(data)
+            return RawReader(data, at_least)
         except NotDeveloped:
             if is_raw or only_previews(data):
                 raise

@@ -21,7 +21,7 @@ MESSAGES = {
     "FLUX": bytes.fromhex("2afe879cf52e"),
 }
 # The most, over all messages, that an unmarked picture may match with, if its bits fall at random.
-FALSE_MATCH = Fraction(1, 50_000_000)
+FALSE_MATCH = Fraction(1, 40_000_000)
 _STEP = 18
 # Blue chroma, and the same with red and blue swapped, as some releases have them.
 _CHROMA = np.array([[-0.147, -0.289, 0.436], [0.436, -0.289, -0.147]], np.float32)

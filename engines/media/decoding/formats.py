@@ -16,7 +16,7 @@ class Format:
     signature: bytes
 
 
-# The first match counts. A TIFF's tags can hand it on: to LibRaw if it is a raw file, or to tifffile if it is deep.
+# The first match counts. A TIFF's tags can hand it on: to rawpy if it is a raw file, or to imagecodecs if it is deep.
 FORMATS = (
     Format("JPEG", "Pillow", rb"\xff\xd8\xff"),
     Format("PNG", "Pillow", rb"\x89PNG"),

@@ -26,8 +26,8 @@ _BLOCK = 8
 class JpegReader:
     animated = False
 
-    def __init__(self, data: bytes) -> None:
-        self._data = data
+    def __init__(self, data: bytes, at_least: int | None = None) -> None:
+        self._data, self._at_least = data, at_least
         try:
             image = open_header("JPEG", data)
         except (Problem, OSError, ValueError):
@@ -47,6 +47,8 @@ class JpegReader:
         image = self.header
         image.seek(self._views[page])
         check_size(*image.size)
+        if self._at_least and not page:
+            image.draft(None, (self._at_least, self._at_least))
         orientation, info = orientation_of(image), dict(image.info)
         try:
             image.load()

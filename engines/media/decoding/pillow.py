@@ -123,4 +123,6 @@ def _filled_rows(image: Image.Image, from_bottom: bool) -> int:
     used = np.concatenate(
         [(np.asarray(image.crop(box)) != blank).reshape(box[3] - box[1], -1).any(axis=1) for box in strips(image)]
     )
-    return len(np.trim_zeros(used, "f" if from_bottom else "b"))
+    rows = len(np.trim_zeros(used, "f" if from_bottom else "b"))
+    # GIF's decoder writes pixel by pixel, so its last row is only begun.
+    return rows - 1 if image.format == "GIF" and 0 < rows < image.height else rows

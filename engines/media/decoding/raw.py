@@ -22,24 +22,25 @@ class NotDeveloped(Problem):
 class RawReader:
     format, count, animated = RAW, 1, False
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, at_least: int | None = None) -> None:
         self._data = data
         with _opened(data) as raw:
             check_size(raw.sizes.raw_width, raw.sizes.raw_height)
+            self._halved = at_least is not None and min(raw.sizes.width, raw.sizes.height) >= 2 * at_least
 
     def read(self, page: int) -> Stored:
         try:
             with _opened(self._data) as raw:
-                return Stored(Image.fromarray(raw.postprocess(use_camera_wb=True).squeeze()))
+                return Stored(Image.fromarray(raw.postprocess(use_camera_wb=True, half_size=self._halved).squeeze()))
         except rawpy.LibRawError:
-            preview = raw_preview(self._data)
+            preview = _preview(self._data)
         if preview is None:
             raise Problem(f"{_UNDEVELOPED}.")
         preview.gaps.append(f"{_UNDEVELOPED}, so only the preview inside it was examined.")
         return preview
 
 
-def raw_preview(data: bytes) -> Stored | None:
+def _preview(data: bytes) -> Stored | None:
     """The largest picture that the camera made of the sensor's data."""
     try:
         with _opened(data) as raw:

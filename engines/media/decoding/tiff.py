@@ -1,31 +1,26 @@
-"""TIFF: through Pillow where it reads a page right, and else through tifffile."""
+"""TIFF: through Pillow where it reads a page right, and else through libtiff's own samples."""
 
-import io
-import logging
 from functools import cached_property
 from itertools import islice
-from typing import Any
 
 import numpy as np
 from PIL import ExifTags, Image, ImageChops, ImageFile
 
 from ganscope.engines.media.blocks import Tags, tiff_directories
 from ganscope.engines.media.decoding.pillow import load_sound_rows, open_header
-from ganscope.engines.media.decoding.pixels import from_samples, known_orientation, to_8_bits
+from ganscope.engines.media.decoding.pixels import from_samples, known_orientation
 from ganscope.engines.media.decoding.reader import MAX_PAGES, Stored, check_count, check_size, unreadable_header
 from ganscope.engines.problems import Problem
 
 _Tag = ExifTags.Base
-_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB, _CMYK = 0, 1, 2, 5
+_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB = 0, 1, 2
+_SEPARATE_PLANES = 2
 _REDUCED_OR_MASK = 0b101
 _ALPHA = (1, 2)
 _MOST_SAMPLE_BYTES = 2 << 30
 _MOSAICS = (32803, 34892)
 # Sony, Samsung (twice), Nikon, Kodak and Pentax.
 _RAW_COMPRESSIONS = (32767, 32770, 32772, 34713, 65000, 65535)
-
-# It would print each oddity of a file to the terminal.
-logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
 
 def surely_raw(first: Tags) -> bool:
@@ -50,12 +45,7 @@ class TiffReader:
 
     def __init__(self, data: bytes) -> None:
         self._data = data
-        if data.startswith(b"MM\0+"):
-            # Pillow knows BigTIFF in one byte order only.
-            directories = ({tag.code: tag.value for tag in page.tags} for page in self._tifffile.pages)
-            self._directories = list(islice(directories, MAX_PAGES + 1))
-        else:
-            self._directories = list(islice(tiff_directories(data), MAX_PAGES + 1))
+        self._directories = list(islice(tiff_directories(data), MAX_PAGES + 1))
         check_count(len(self._directories))
         areas = [width * height for width, height in map(_size, self._directories)]
         if not any(areas):
@@ -81,22 +71,15 @@ class TiffReader:
         tags = self._directories[number]
         check_size(*_size(tags))
         if _pillow_misreads(tags):
-            return self._through_tifffile(number)
+            return self._through_samples(number)
         try:
             return self._through_pillow(number)
         except (Problem, OSError, SyntaxError, ValueError, TypeError, KeyError):
-            return self._through_tifffile(number)
+            return self._through_samples(number)
 
     @cached_property
     def _pillow(self) -> ImageFile.ImageFile:
         return open_header("TIFF", self._data)
-
-    @cached_property
-    def _tifffile(self) -> Any:
-        import tifffile
-
-        # Each of these kinds can name other files that hold its pictures.
-        return tifffile.TiffFile(io.BytesIO(self._data), is_ome=False, is_mmstack=False, is_ndtiff=False)
 
     def _through_pillow(self, number: int) -> Stored:
         image = self._pillow
@@ -110,33 +93,34 @@ class TiffReader:
         stored = load_sound_rows(image)
         return Stored(stored.image.copy() if self.count > 1 else stored.image, gaps=stored.gaps, info=stored.info)
 
-    def _through_tifffile(self, number: int) -> Stored:
-        page, tags = self._tifffile.pages[number], self._directories[number]
-        check_size(page.imagewidth, page.imagelength)
-        if page.photometric not in (_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB, _CMYK):
+    def _through_samples(self, number: int) -> Stored:
+        import imagecodecs
+
+        tags = self._directories[number]
+        photometric, (width, height) = tags.get(_Tag.PhotometricInterpretation), _size(tags)
+        if photometric not in (_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB):
             raise unreadable_header("TIFF")
-        if page.nbytes > _MOST_SAMPLE_BYTES:
+        if width * height * int(tags.get(_Tag.SamplesPerPixel, 1)) * _bits(tags) > _MOST_SAMPLE_BYTES * 8:
             raise Problem(f"The picture is over the limit of {_MOST_SAMPLE_BYTES >> 30} GiB of samples.")
-        ends = [offset + length for offset, length in zip(page.dataoffsets, page.databytecounts, strict=True) if length]
-        # tifffile would fill what is missing with black, and say nothing.
-        if len(ends) < np.prod(page.chunked) or max(ends) > len(self._data):
-            raise Problem("The file is truncated or damaged: part of the picture's data is not in it.")
-        # Separate planes, depth, rows, columns, and interleaved samples: one of the outer two has a length of 1.
-        samples = page.asarray(squeeze=False, maxworkers=1)[:, 0].transpose(1, 2, 0, 3)
-        image = _image_of(samples.reshape(page.imagelength, page.imagewidth, -1), page)
-        info = {"icc_profile": tags.get(_Tag.InterColorProfile)}
-        return Stored(image, known_orientation(tags.get(_Tag.Orientation)), info=info)
+        try:
+            samples = imagecodecs.tiff_decode(self._data, index=number)
+        except imagecodecs.TiffError as error:
+            raise Problem(f"The TIFF is truncated, damaged or of a variant that cannot be read: {error}.") from None
+        if samples.ndim == 3 and tags.get(_Tag.PlanarConfiguration) == _SEPARATE_PLANES:
+            samples = samples.transpose(1, 2, 0)
+        colours = 3 if photometric == _RGB else 1
+        has_alpha = np.atleast_1d(tags.get(_Tag.ExtraSamples, 0))[0] in _ALPHA and photometric != _WHITE_IS_ZERO
+        shown = samples.reshape(height, width, -1)[..., : colours + 1 if has_alpha else colours]
+        image = from_samples(shown, _bits(tags) if _bits(tags) < 16 else None)
+        return Stored(
+            ImageChops.invert(image) if photometric == _WHITE_IS_ZERO else image,
+            known_orientation(tags.get(_Tag.Orientation)),
+            info={"icc_profile": tags.get(_Tag.InterColorProfile)},
+        )
 
 
-def _image_of(samples: np.ndarray, page: Any) -> Image.Image:
-    bits = None if page.bitspersample in (16, 32, 64) else page.bitspersample
-    if page.photometric == _CMYK:
-        return Image.frombytes("CMYK", samples.shape[1::-1], to_8_bits(samples[..., :4], bits).tobytes())
-    colours = 3 if page.photometric == _RGB else 1
-    if page.photometric == _WHITE_IS_ZERO:
-        return ImageChops.invert(from_samples(samples[..., :1], bits))
-    has_alpha = page.extrasamples and page.extrasamples[0] in _ALPHA
-    return from_samples(samples[..., : colours + 1 if has_alpha else colours], bits)
+def _bits(tags: Tags) -> int:
+    return int(np.max(tags.get(_Tag.BitsPerSample, 1)))
 
 
 def _size(tags: Tags) -> tuple[int, int]:
@@ -152,6 +136,5 @@ def _is_extra(tags: Tags) -> bool:
 
 def _pillow_misreads(tags: Tags) -> bool:
     """It keeps the top byte of deep colour, mixes up deep planes, and does not invert deep white-is-zero."""
-    bits = np.atleast_1d(tags.get(_Tag.BitsPerSample, 1))
-    deep = bits.dtype.kind in "iu" and bits.max() > 8
-    return bool(deep and (len(bits) > 1 or tags.get(_Tag.PhotometricInterpretation) == _WHITE_IS_ZERO))
+    photometric = tags.get(_Tag.PhotometricInterpretation)
+    return _bits(tags) > 8 and photometric in (_WHITE_IS_ZERO, _RGB)

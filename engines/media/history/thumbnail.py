@@ -12,10 +12,10 @@ from ganscope.engines.problems import Problem
 
 _MOST_PIXELS, _LEAST_SIDE = 4_000_000, 32
 # Both are compared as this many cells a side, each the mean of some samples a side.
-_CELLS, _SAMPLES = 40, 8
+_CELLS, _SAMPLES = 32, 10
 # A cell differs if it lies this many levels outside the range of the other picture's cells around it.
-_LEVELS, _CELLS_NEEDED = 24, 3
-_FLAT = 10
+_LEVELS, _CELLS_NEEDED = 32, 3
+_FLAT, _BLACK = 10, 24
 
 
 def thumbnail_of(metadata: Metadata) -> Image.Image | None:
@@ -44,14 +44,16 @@ def thumbnail_differs(thumbnail: Image.Image, image: Image.Image) -> bool:
 
 
 def _views(thumbnail: Image.Image, aspect: float) -> Iterator[np.ndarray]:
-    """Cameras fit every picture into 160×120, by stretching it or between plain bars."""
+    """Cameras fit every picture into 160×120, by stretching it or between plain bars, and not always to the pixel."""
     width, height = thumbnail.size
     bar_x, bar_y = max(width - height * aspect, 0) / 2, max(height - width / aspect, 0) / 2
     boxes = [(0.0, 0.0, float(width), float(height))]
     # A picture that was cropped to its middle has the same shape as one between bars, but not the plain bars.
     if max(bar_x, bar_y) >= 1 and _has_plain_bars(np.asarray(thumbnail), int(bar_x), int(bar_y)):
         boxes.insert(0, (bar_x, bar_y, width - bar_x, height - bar_y))
-    for box in boxes:
+    if lit := thumbnail.convert("L").point(lambda level: max(level - _BLACK, 0)).getbbox():
+        boxes.append(lit)
+    for box in dict.fromkeys(boxes):
         yield np.asarray(thumbnail.resize((_CELLS, _CELLS), Image.Resampling.BOX, box), np.int16)
 
 

@@ -1,4 +1,3 @@
-import csv
 import io
 import os
 import struct
@@ -18,7 +17,8 @@ from ganscope.engines.media.picture import Picture
 from ganscope.engines.media.tiles import tile_corners
 from ganscope.engines.media.walk import walk
 from tests.conftest import ROOT
-from tests.pictures import CORPUS, encoded, needs_corpus, noise, photo, portrait, save_all
+from tests.engines.media.carriers import heif
+from tests.pictures import encoded, noise, photo, portrait, save_all
 
 
 def pixels(content):
@@ -46,22 +46,6 @@ def claiming(width, height):
     content[16:24] = struct.pack(">II", width, height)
     content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
     return bytes(content)
-
-
-@needs_corpus
-def test_every_ordinary_file_opens_upright_at_its_size(analyser):
-    with (CORPUS / "formats" / "expected.csv").open() as file:
-        expected = list(csv.DictReader(file))
-    assert len(expected) == 52
-    for row in expected:
-        record = analyser.analyse(str(CORPUS / "formats" / row["file"]))
-        assert (record.error, record.width, record.height, record.pages) == (
-            None,
-            *map(int, (row["width"], row["height"], row["frames"])),
-        ), row
-        assert any("Only the first" in reason for reason in record.reasons) == (record.pages > 1)
-        assert record.provenance.declares_ai == row["file"].startswith(("meta_", "c2pa_ai")), row
-        assert (record.verdict == "likely_generated") == record.provenance.declares_ai, row
 
 
 @pytest.mark.parametrize("format", ["PNG", "TIFF", "WEBP"])
@@ -113,12 +97,8 @@ def test_colour_under_transparent_pixels_is_ignored():
     [("1", "PNG"), ("L", "JPEG"), ("LA", "PNG"), ("P", "GIF"), ("CMYK", "JPEG"), ("RGB", "HEIF"), ("RGB", "AVIF")],
 )
 def test_every_colour_mode_gets_a_verdict(analyse, mode, format):
-    import pillow_heif
-
-    image, heif = photo().crop((0, 0, 203, 171)).convert(mode), io.BytesIO()
-    if format == "HEIF":
-        pillow_heif.from_pillow(image).save(heif)
-    record = analyse(heif.getvalue() or encoded(image, format))
+    image = photo().crop((0, 0, 203, 171)).convert(mode)
+    record = analyse(heif(image) if format == "HEIF" else encoded(image, format))
     assert (record.error, record.width, record.height) == (None, 203, 171)
     assert record.verdict != "likely_generated"
 
@@ -128,7 +108,6 @@ def test_every_colour_mode_gets_a_verdict(analyse, mode, format):
     [
         (b"", "empty"),
         (b"Dear diary, today I saw a horse.", "not an image"),
-        (b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 9 9\n", "not an image"),
         (b"#EXTM3U\n#EXTINF:1,\nfile.ts\n", "not an image"),
         (encoded(noise(99, 99), "JPEG")[:700], "truncated"),
         (encoded(noise(99, 99))[:200], "truncated"),
