@@ -104,4 +104,4 @@ def _is_among(target: Path, inputs: Inputs) -> bool:
 def _is_awaited(target: Path, inputs: Inputs) -> bool:
     """Whether the free name is that of an input which is absent for now, such as evidence on a drive that is unplugged."""
     namesakes = (path for path in map(str, inputs) if path.endswith(target.name))
-    return any(Path(path).resolve() == target.resolve() for path in namesakes)
+    return any(os.path.realpath(path) == os.path.realpath(target) for path in namesakes)

@@ -15,7 +15,7 @@ _ROWS = """
            iif(outer_file IS NULL, sha256, (SELECT sha256 FROM files AS outermost WHERE outermost.id = files.outer_file)),
            signature, integrity, finding, finding_by, verdict_seen, source, note,
            coalesce(outcome, 'waiting'), settings IS :quick AND settings != :full, score, error, width, height,
-           video IS 1, declared IS 1, rests_on_declaration IS 1, tampered IS 1
+           video, declared, rests_on_declaration, tampered
     FROM files LEFT JOIN outcomes ON file = id AND settings = coalesce(
         (SELECT settings FROM outcomes WHERE file = id AND settings = :full), :quick)
     WHERE NOT removed AND id {chosen} ORDER BY id
@@ -45,5 +45,8 @@ def read_rows(database: Database, key: str, quick_key: str, ids: Iterable[int] |
     for row in rows.values():
         row.path = os.fsdecode(row.path) + row.member
         row.review = row.as_review()
+        # SQLite has no booleans.
+        row.preliminary, row.video, row.tampered = bool(row.preliminary), bool(row.video), bool(row.tampered)
+        row.declared, row.rests_on_declaration = bool(row.declared), bool(row.rests_on_declaration)
         row.copies = copies.get(row.sha256, 0)
     return list(rows.values())

@@ -1,6 +1,7 @@
 """Cases that users stored open whole."""
 
 import hashlib
+import json
 import os
 import random
 import shutil
@@ -18,7 +19,7 @@ from ganscope.engines.jobs.progress import finish
 from tests.cases import actions, forked, make_files, rows_of, without_root
 from tests.conftest import ROOT
 
-FIXTURES = {version: (ROOT / "tests" / "fixtures" / f"case-{version}.ganscope").read_bytes() for version in (1,)}
+FIXTURES = {version: (ROOT / "tests" / "fixtures" / f"case-{version}.ganscope").read_bytes() for version in (1, 2)}
 MORE_FILES = """
     WITH RECURSIVE numbers (n) AS (SELECT 3 UNION SELECT n + 1 FROM numbers WHERE n < 200)
     INSERT INTO files SELECT n, CAST('/e/' || n AS BLOB), sha256, NULL, 'ok', 'to_check', n FROM numbers, files WHERE id = 1;
@@ -56,6 +57,47 @@ def assert_format_1_is_whole(case):
         f"{face.path}: {face.note}",
     )
     assert case.log_fault() is None
+
+
+def test_format_2_opens_whole(tmp_path):
+    with Case(stored_case(tmp_path, 2)) as case:
+        face, broken, archive, item = rows_of(case)
+        assert [case.detail(name) for name in ("case_id", "lab", "account")] == [
+            "FIXTURE-2",
+            "A lab",
+            "examiner@workstation",
+        ]
+        assert (face.finding, face.review, face.source, face.tags) == (
+            "generated",
+            "confirmed",
+            "@account",
+            ("ring", "注"),
+        )
+        assert (face.scores, broken.outcome) == (
+            {"backbone": 0.999975, "landmarks": 0.634743, "spectrum": 1.0},
+            "error",
+        )
+        assert (item.parent, item.member, item.finding, item.note) == (
+            archive.id,
+            "!/d/cat.png",
+            "undecided",
+            "A note, 注",
+        )
+        assert [kept.region.box for kept in case.marks.kept_regions(face.id)] == [(10, 20, 300, 310)]
+        assert len(case.record(face.id, case.settings().key).faces[0].landmarks) == 68
+        assert case.records(archive.id, case.settings().key)[1].parent.sha256 == archive.sha256
+        assert [id for id, _ in case.likenesses()] == [face.id, item.id]
+        assert (actions(case)[-1], case.log_fault()) == ("Removed from the case", None)
+
+
+def test_log_can_be_checked_from_its_description_alone(tmp_path):
+    link = ""
+    with closing(sqlite3.connect(stored_case(tmp_path, 2))) as connection:
+        for *fields, stored in connection.execute("SELECT time, examiner, account, action, detail, hash FROM log"):
+            text = json.dumps([link, *fields], separators=(",", ":"), ensure_ascii=False)
+            link = hashlib.sha256(text.encode()).hexdigest()
+            assert link == stored
+    assert link.startswith("04fc3ec0e419")
 
 
 def test_format_1_migrates_whole_to_the_schema_of_a_new_case(tmp_path, case):
