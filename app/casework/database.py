@@ -139,7 +139,11 @@ class Database:
     def lacks_its_wal(self) -> bool:
         # Format 1 has no flag. Its first commit wrote to the log, so at least the loss of everything shows.
         awaited = self.detail("awaits_wal") if self.version > 1 else not self.value("SELECT count(*) FROM log")
-        return bool(awaited) and self.value("PRAGMA journal_mode") == "wal" and not self._wal_bytes()
+        return bool(awaited) and self.is_without_wal()
+
+    def is_without_wal(self) -> bool:
+        """Whether the file is set to use a write-ahead log, and there is none."""
+        return self.value("PRAGMA journal_mode") == "wal" and not self._wal_bytes()
 
     def copy_to(self, target: Path) -> None:
         with self._explained("The copy of the case"), closing(sqlite3.connect(target)) as copy:
@@ -173,7 +177,9 @@ class Database:
                 raise Problem(f"{displayable(self.path)} is not a GANscope case.")
 
     def _connect(self, path: Path, mode: str) -> None:
-        self._connection = sqlite3.connect(f"{path.as_uri()}?mode={mode}", BUSY_SECONDS, isolation_level=None, uri=True)
+        self._connection = sqlite3.connect(
+            f"{path.as_uri()}?mode={mode}", timeout=BUSY_SECONDS, isolation_level=None, uri=True
+        )
         self._resources.callback(self._connection.close)
         self._wal = companions(path)[0]
         self._connection.executescript("PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = 0")

@@ -7,9 +7,12 @@ from ganscope.app.casework.log import Log, this_account
 from ganscope.engines.files import printable
 
 _REBUILT = ("files", "outcomes", "log")
+_UPGRADED = "From format 1 to 2. The entries before this one were chained at this time."
+_PERHAPS_INCOMPLETE = " It had no -wal file. That is usual after closing the window, but a copy made after a crash may lack the work done last."
 
 
 def migrate(database: Database) -> None:
+    note = _UPGRADED + (_PERHAPS_INCOMPLETE if database.is_without_wal() else "")
     with database.adjustment():
         # Another process may have done it while this one waited for the lock.
         if database.version == FORMAT_VERSION:
@@ -22,6 +25,8 @@ def migrate(database: Database) -> None:
         _carry_log_over(database)
         for table in _REBUILT:
             database.rows(f"DROP TABLE old_{table}")
+        if database.writable:
+            Log(database).add("Upgraded the case", note)
 
 
 def _carry_log_over(database: Database) -> None:
@@ -39,5 +44,3 @@ def _carry_log_over(database: Database) -> None:
         [(marked_by.get(printable(os.fsdecode(path)), ""), id) for id, path in marked],
     )
     database.set_detail("account", this_account())
-    if database.writable:
-        log.add("Upgraded the case", "From format 1 to 2. The entries before this one were chained at this time.")

@@ -125,6 +125,8 @@ def test_format_1_whose_work_was_all_in_a_lost_wal_is_incomplete(tmp_path):
     emptied = "DROP TRIGGER log_keeps_entries; DELETE FROM log; DELETE FROM files; PRAGMA journal_mode = WAL"
     with pytest.raises(Incomplete):
         Case(stored_case(tmp_path, edits=emptied))
+    with Case(stored_case(tmp_path, edits="PRAGMA journal_mode = WAL")) as case:
+        assert "may lack the work done last" in list(case.log_entries())[-1].detail
 
 
 @pytest.mark.parametrize(
