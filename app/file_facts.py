@@ -39,8 +39,6 @@ def file_facts(record: Record) -> list[tuple[str, str]]:
         "Prompt": provenance.prompt,
         "Model": provenance.model,
         "Seed": provenance.seed,
-        # A prompt, a model and a seed say more than the start of a graph, and the tags hold all of it.
-        "Generator settings": not provenance.prompt and provenance.generator_settings,
         "Content Credentials": was_read and (_CREDENTIALS[credentials.state] if credentials else "None"),
         "Credentials stored in": credentials and credentials.sidecar and "A file beside this one",
         "Signer": credentials and credentials.signer,
@@ -58,6 +56,7 @@ def file_facts(record: Record) -> list[tuple[str, str]]:
         "Embedded thumbnail": provenance.thumbnail and _THUMBNAIL[provenance.thumbnail],
         "Path": record.path,
         "SHA-256": record.sha256,
+        "Generator settings": provenance.generator_settings,
     }
     return [(name, str(value)) for name, value in facts.items() if value]
 
@@ -88,7 +87,7 @@ def fact_columns(record: Record) -> dict[str, str | float | bool | None]:
         "camera": provenance.camera,
         "lens": provenance.lens,
         "serial_number": provenance.serial_number,
-        "software": provenance.software,
+        "file_software": provenance.software,
         "taken": provenance.taken,
         "modified": provenance.modified,
         "latitude": place.latitude if place else None,

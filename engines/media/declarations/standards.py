@@ -51,7 +51,7 @@ def iptc_ai_system(metadata: Metadata) -> Iterator[Statement]:
 
 def china_label(metadata: Metadata) -> Iterator[Statement]:
     for field, found in metadata.objects:
-        if "Label" in found and ("AIGC" in field.name.upper() or "AIGC" in field.value):
+        if "Label" in found and ("ContentProducer" in found or "AIGC" in field.name.upper() + field.value[:20]):
             label = str(found["Label"])
             if label == "1":
                 yield Statement("involved", "Its AIGC label, under China's GB 45438, declares it made with AI.")

@@ -21,10 +21,9 @@ _LONGEST_NAME = 100
 def camera_of(metadata: Metadata) -> str | None:
     """Generators put their graphs and their own names where a camera's belongs."""
     make = _name(metadata, "Make", "com.apple.quicktime.make", "com.android.manufacturer")
-    models = ("Model", "com.apple.quicktime.model", "com.android.model")
     # A lone "model" among a PNG's or a video's texts is as likely a generator's as a camera's.
-    model = _name(metadata, *models) if make or any(one[:2] == ("EXIF", "Model") for one in metadata.fields) else None
-    model = model or _name(metadata, *models[1:])
+    is_cameras = make or any((one.group, one.name) == ("EXIF", "Model") for one in metadata.fields)
+    model = _name(metadata, "com.apple.quicktime.model", "com.android.model", "Model" if is_cameras else "")
     if names_generator(make or ""):
         return None
     if make and model and model.lower().startswith(make.split()[0].lower()):

@@ -42,11 +42,13 @@ def _gathered(found: Iterable[Field | Packet]) -> Metadata:
     for one in islice(found, MOST_FIELDS):
         if isinstance(one, Field):
             metadata.fields.append(one)
-        elif one.content and packets < _MOST_PACKETS:
-            packets += 1
-            # A damaged block must not cost a sound picture its verdict, nor the file its other blocks.
-            with suppress(Exception):
-                _add_packet(metadata, one)
+            continue
+        packets += 1
+        if packets > _MOST_PACKETS:
+            break
+        # A damaged block must not cost a sound picture its verdict, nor the file its other blocks.
+        with suppress(Exception):
+            _add_packet(metadata, one)
     named = (one for one in metadata.fields if one.value)
     metadata.fields = sorted(named, key=lambda one: _GROUP_ORDER.get(one.group, _OTHER_GROUPS))
     return metadata
@@ -55,5 +57,5 @@ def _gathered(found: Iterable[Field | Packet]) -> Metadata:
 def _add_packet(metadata: Metadata, packet: Packet) -> None:
     content = without_prefix(packet.content) if packet.kind == "exif" else packet.content
     metadata.fields.extend(islice(_PARSERS[packet.kind](content), MOST_FIELDS))
-    if packet.kind == "exif" and metadata.exif is None:
+    if packet.kind == "exif" and not metadata.exif:
         metadata.exif, metadata.thumbnail = content, exif_thumbnail(content)

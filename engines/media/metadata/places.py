@@ -176,8 +176,11 @@ def _in_brotli_box(content: bytes) -> Found:
     import imagecodecs
 
     if packet := _BOX_PACKETS.get(content[:4]):
-        with suppress(imagecodecs.BrotliError):
-            yield Packet(packet, bytes(imagecodecs.brotli_decode(content[4:], out=_MOST_FROM_BROTLI)))
+        try:
+            unpacked = bytes(imagecodecs.brotli_decode(content[4:], out=_MOST_FROM_BROTLI))
+        except imagecodecs.BrotliError:
+            unpacked = b""
+        yield Packet(packet, unpacked)
 
 
 def in_samsung_trailer(data: bytes) -> Found:

@@ -275,7 +275,25 @@ def test_a_declaration_sets_the_verdict_and_leaves_the_score(analyse):
 
 
 _KEYS = st.sampled_from(
-    "prompt steps seed model class_type inputs nodes links last_node_id id type mode link Label denoise positive 1".split()
+    [
+        "prompt",
+        "steps",
+        "seed",
+        "model",
+        "class_type",
+        "inputs",
+        "nodes",
+        "links",
+        "last_node_id",
+        "id",
+        "type",
+        "mode",
+        "link",
+        "Label",
+        "denoise",
+        "positive",
+        "1",
+    ]
 )
 _JSON = st.recursive(
     st.none() | st.integers(0, 2) | st.floats() | st.sampled_from(["KSampler", "SaveImage", "1", "\ud800"]),
