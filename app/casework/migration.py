@@ -8,7 +8,10 @@ from ganscope.engines.files import printable
 
 _REBUILT = ("files", "outcomes", "log")
 _UPGRADED = "From format 1 to 2. The entries before this one were chained at this time."
-_PERHAPS_INCOMPLETE = " It had no -wal file. That is usual after closing the window, but a copy made after a crash may lack the work done last."
+_PERHAPS_INCOMPLETE = (
+    " It had no -wal file. That is usual after closing the window, "
+    "but a copy made after a crash may lack the work done last."
+)
 
 
 def migrate(database: Database) -> None:
