@@ -6,6 +6,7 @@ import os
 import shlex
 import sys
 from itertools import takewhile
+from typing import NoReturn
 
 from ganscope.engines.files import displayable
 from ganscope.engines.jobs.child import claim_process
@@ -23,6 +24,11 @@ COMMANDS = {
 SOME_UNREAD, WRONG_CALL, INTERRUPTED = 1, 2, 130
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(displayable(message))
+
+
 def main() -> int:
     claim_process()
     return run(sys.argv[1:])
@@ -31,9 +37,9 @@ def main() -> int:
 def run(arguments: list[str]) -> int:
     command = arguments[0] if arguments and arguments[0] in COMMANDS else None
     if command:
-        parser = argparse.ArgumentParser(prog=f"ganscope {command}", description=f"{COMMANDS[command].capitalize()}.")
+        parser = _Parser(prog=f"ganscope {command}", description=f"{COMMANDS[command].capitalize()}.")
     else:
-        parser = argparse.ArgumentParser(
+        parser = _Parser(
             prog="ganscope",
             usage="ganscope [PATH...]\n       ganscope COMMAND ...",
             description="Shows whether an image was generated, and why. Without a command, it opens the window.",

@@ -1,7 +1,6 @@
 """`ganscope scan`"""
 
 import argparse
-import io
 import json
 import sys
 from collections.abc import Callable
@@ -60,21 +59,15 @@ def run(arguments: argparse.Namespace) -> int:
     return status
 
 
-class _TerminalRows(io.StringIO):
-    """A program needs each name as it is, but a terminal would obey what is in it."""
-
-    def write(self, row: str) -> int:
-        return sys.stdout.write(displayable(row.removesuffix("\r\n")) + "\n")
-
-
 def _writer(format: str) -> Callable[[Record], object]:
     sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
     if format == "jsonl" and sys.stdout.isatty():
+        # In ASCII, since a terminal would obey a character that reverses a name.
         return lambda record: print(json.dumps(msgspec.to_builtins(record), separators=(",", ":")))
     if format == "jsonl":
         return lambda record: sys.stdout.buffer.write(msgspec.json.encode(record) + b"\n")
     if format == "csv":
-        return SafeCsv(_TerminalRows() if sys.stdout.isatty() else sys.stdout).write
+        return SafeCsv(sys.stdout).write
     print(f"{'VERDICT':<20}{'SCORE':<7}FILE")
     return lambda record: print(table_line(record))
 

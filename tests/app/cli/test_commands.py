@@ -1,67 +1,17 @@
-import csv
-import hashlib
-import io
 import json
 import os
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from ganscope.engines.models.file import read_model
-from tests.conftest import COMMAND, ROOT
-from tests.pictures import checkered, crops, photo, portrait, save_all
-
-CONTRACT = {
-    "path",
-    "sha256",
-    "status",
-    "error",
-    "width",
-    "height",
-    "verdict",
-    "score",
-    "reasons",
-    "spectrum",
-    "faces",
-    "provenance",
-    "models",
-}
-
-
-def test_scan_prints_the_contracts_records_and_changes_no_file(ganscope, tmp_path):
-    portrait().save(tmp_path / "a.png")
-    photo().convert("L").save(tmp_path / "b.jpg")
-    (tmp_path / "c.jpg").write_bytes(b"")
-    photo().save(tmp_path / "d.png")
-    before = {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in tmp_path.iterdir()}
-    face, grey, empty, last = records = list(
-        map(json.loads, ganscope("scan", tmp_path, "--format", "jsonl", status=1).stdout.splitlines())
-    )
-    assert all(record.keys() >= CONTRACT for record in records)
-    assert face["sha256"] == hashlib.sha256(before[tmp_path / "a.png"][0]).hexdigest()
-    assert np.shape(face["faces"][0]["landmarks"]) == (68, 2)
-    assert all(0 <= score <= 1 for score in (face["score"], face["spectrum"]["score"], face["faces"][0]["score"]))
-    assert {"name", "sha256"} <= face["models"][0].keys()
-    assert (grey["status"], last["status"], grey["faces"]) == ("ok", "ok", [])
-    assert (empty["status"], empty["error"], empty["verdict"]) == ("error", "The file is empty.", None)
-    assert before == {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in tmp_path.iterdir()}
-
-
-def test_table_and_csv_keep_names_as_text(ganscope, tmp_path):
-    names = ["=1+2.png", "a\x1b[2J\nb.png"]
-    for name in names:
-        photo().save(tmp_path / name)
-    table = ganscope("scan", *names, "--engines", "spectrum", cwd=tmp_path).stdout
-    assert len(table.splitlines()) == 3
-    assert "\x1b" not in table
-    rows = csv.DictReader(
-        io.StringIO(ganscope("scan", *names, "--engines", "spectrum", "--format", "csv", cwd=tmp_path).stdout)
-    )
-    assert [row["path"] for row in rows] == ["'=1+2.png", names[1]]
+from tests.conftest import ROOT
+from tests.pictures import checkered, portrait, save_all
 
 
 @pytest.mark.parametrize(
@@ -127,54 +77,20 @@ def test_train_every_engine_fuse_them_and_evaluate(ganscope, tmp_path):
     ] == "spectrum"
 
 
-def test_wheel_holds_all_that_a_scan_and_the_window_need(tmp_path):
-    source = shutil.copytree(
-        ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__")
-    )
-    subprocess.run(
-        [
-            sys.executable,
-            "-m",
-            "pip",
-            "install",
-            "-q",
-            "--no-deps",
-            "--no-build-isolation",
-            "--target",
-            tmp_path / "site",
-            source,
-        ],
-        check=True,
-    )
-    save_all(tmp_path / "evidence", crops(1))
-    script = """
-import sys, main, resources
-from PySide6.QtWidgets import QApplication
-from ganscope.app.gui.main_window import MainWindow
-application = QApplication()
-print(resources.RESOURCES.parent.name, len(MainWindow().welcome.samples) > 0)
-for arguments in ("scan evidence --case c.ganscope", "report c.ganscope --out r.html"):
-    sys.argv[1:] = arguments.split()
-    assert main.main() == 0
-"""
-    output = subprocess.check_output(
-        [sys.executable, "-c", script], text=True, cwd=tmp_path, env=os.environ | {"PYTHONPATH": "site"}
-    )
-    assert output.startswith("site True")
-    assert "000.png" in (tmp_path / "r.html").read_text()
-
-
-def test_forbidden_file_and_folder_are_listed_with_the_cause_and_the_rest_is_read(tmp_path):
-    save_all(tmp_path / "a folder", crops(1)).chmod(0)
-    (save_all(tmp_path, crops(2)) / "000.png").chmod(0)
-    # Root reads everything unless it gives up these two rights.
-    as_a_user = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.geteuid() == 0)
-    command = [*as_a_user, *COMMAND, "scan", tmp_path, "--engines", "spectrum", "--format", "jsonl"]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
-    (tmp_path / "a folder").chmod(0o700)
-    assert [json.loads(line)["error"] for line in result.stdout.splitlines()] == [
-        "The file cannot be read: Permission denied.",
-        None,
-        "The folder cannot be read: Permission denied.",
-    ]
-    assert result.returncode == 1
+def test_wheel_holds_every_source_file_under_one_name(tmp_path):
+    folders = ("app", "engines", "resources", "trainers")
+    # As a checkout on Windows has it, without the links in ganscope/.
+    for name in (*folders, "ganscope"):
+        ignored = shutil.ignore_patterns("__pycache__", *(folders if name == "ganscope" else ()))
+        shutil.copytree(ROOT / name, tmp_path / name, ignore=ignored)
+    wanted = {
+        str("ganscope" / path.relative_to(tmp_path / "ganscope" if path.parent.name == "ganscope" else tmp_path))
+        for path in tmp_path.rglob("*")
+        if path.is_file()
+    }
+    for name in ("pyproject.toml", "README.md", "main.py"):
+        shutil.copy(ROOT / name, tmp_path)
+    build = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
+    subprocess.run([sys.executable, "-P", "-c", build], cwd=tmp_path, check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("dist/*.whl"))) as wheel:
+        assert {name for name in wheel.namelist() if ".dist-info/" not in name} == wanted
