@@ -62,7 +62,8 @@ def compression(corpus: Path) -> None:
     for path in paths:
         whole = decode_image(path.read_bytes()).picture.image
         for qualities in _QUALITIES:
-            image = whole.crop((0, 0, min(whole.width, 1024), min(whole.height, 1024)))
+            # Many were JPEGs once. Cutting off a few pixels takes that pass off the grid, where it cannot count.
+            image = whole.crop((3, 5, min(whole.width, 1024), min(whole.height, 1024)))
             for quality in qualities:
                 saved = io.BytesIO()
                 image.save(saved, "JPEG", quality=quality)

@@ -6,6 +6,8 @@ with the most blue chroma is moved to a quarter or three quarters of a step. Res
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cache
+from itertools import accumulate
 from math import comb
 
 import numpy as np
@@ -22,9 +24,12 @@ MESSAGES = {
 }
 # The most, over all messages, that an unmarked picture may match with, if its bits fall at random.
 FALSE_MATCH = Fraction(1, 40_000_000)
+_BITS = {tool: np.unpackbits(np.frombuffer(message, np.uint8)) for tool, message in MESSAGES.items()}
 _STEP = 18
+# For each level of chroma: -1 at a quarter of a step, which is a zero, and 1 at three quarters.
+_VOTES = -np.sin(np.arange(256) * (2 * np.pi / _STEP))
 # Blue chroma, and the same with red and blue swapped, as some releases have them.
-_CHROMA = np.array([[-0.147, -0.289, 0.436], [0.436, -0.289, -0.147]], np.float32)
+_CHROMAS = ((-0.147, -0.289, 0.436, 128), (0.436, -0.289, -0.147, 128))
 _BLOCKS = 3072
 _SMALLEST, _WIDEST = 256 * 256, _BLOCKS * BLOCK
 
@@ -33,17 +38,16 @@ def invisible_watermark(image: Image.Image) -> Iterator[Statement]:
     if image.width * image.height < _SMALLEST or min(image.size) < BLOCK or image.width > _WIDEST:
         return
     sample, rows = block_rows(image, _BLOCKS)
-    across = sample.width // BLOCK
-    cells = np.asarray(sample.reduce(2)).reshape(len(rows), 4, across, 4, 3).transpose(4, 1, 3, 0, 2)
-    # The first cell of a block is never moved.
-    peaks = (_CHROMA @ cells.reshape(3, -1).astype(np.float32)).reshape(2, 16, -1)[:, 1:].max(axis=1) + 128
+    cells, across = sample.reduce(2), sample.width // BLOCK
     numbers = (rows[:, None] * across + np.arange(across)).ravel()
-    for votes in -np.sin(peaks * (2 * np.pi / _STEP)):
-        for tool, message in MESSAGES.items():
-            bits = np.unpackbits(np.frombuffer(message, np.uint8))
-            wrong = _wrong_ones(votes, numbers % len(bits), bits)
-            chance = _chance(len(bits), int(bits.sum()), wrong) * len(MESSAGES) * len(_CHROMA)
-            if chance <= FALSE_MATCH:
+    places = {tool: numbers % len(bits) for tool, bits in _BITS.items()}
+    for chroma in _CHROMAS:
+        by_cell = np.asarray(cells.convert("L", chroma)).reshape(len(rows), 4, across, 4).transpose(1, 3, 0, 2)
+        # The first cell of a block is never moved.
+        votes = _VOTES[by_cell.reshape(16, -1)[1:].max(axis=0)]
+        for tool, bits in _BITS.items():
+            wrong = _wrong_ones(votes, places[tool], bits)
+            if wrong <= _most_wrong(tool):
                 sentence = (
                     f"Its pixels carry the invisible watermark of {tool}: {len(bits) - 2 * wrong} of {len(bits)} bits "
                     f"match, as they would by chance in under 1 of {FALSE_MATCH.denominator:,} pictures."
@@ -53,11 +57,15 @@ def invisible_watermark(image: Image.Image) -> Iterator[Statement]:
 
 def _wrong_ones(votes: np.ndarray, places: np.ndarray, bits: np.ndarray) -> int:
     """A picture's colours push all votes one way, so the places that vote highest are taken as the ones."""
-    means = np.bincount(places, votes, len(bits)) / np.bincount(places, minlength=len(bits)).clip(1)
-    return int(np.count_nonzero(bits[np.argsort(-means, kind="stable")[: bits.sum()]] == 0))
+    means = np.bincount(places, votes, len(bits)) / np.maximum(np.bincount(places, minlength=len(bits)), 1)
+    ones = np.count_nonzero(bits)
+    return int(ones - np.count_nonzero(bits[means.argsort(kind="stable")[-ones:]]))
 
 
-def _chance(length: int, ones: int, wrong: int) -> Fraction:
-    """That a random choice of the ones has at most this many wrong."""
-    ways = sum(comb(ones, count) * comb(length - ones, count) for count in range(wrong + 1))
-    return Fraction(ways, comb(length, ones))
+@cache
+def _most_wrong(tool: str) -> int:
+    """How many ones may be wrong before a random choice of them would do as well too often."""
+    length, ones = len(_BITS[tool]), int(_BITS[tool].sum())
+    allowed = FALSE_MATCH / (len(MESSAGES) * len(_CHROMAS)) * comb(length, ones)
+    ways = accumulate(comb(ones, wrong) * comb(length - ones, wrong) for wrong in range(ones + 1))
+    return len([count for count in ways if count <= allowed]) - 1
