@@ -7,17 +7,18 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 import psutil
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QTimer
 
 from benchmarks.common import print_table
 from ganscope.app.gui.launch import start_application
-from ganscope.app.gui.main_window import MainWindow
+from ganscope.app.gui.shell.main_window import MainWindow
 
 _BARE = "from PySide6.QtWidgets import *; a = QApplication(); w = QMainWindow(); w.resize(1500, 900)"
 _OURS = (
@@ -67,7 +68,7 @@ def spin_until(condition: Callable[[], object], seconds: float = 600, every: int
 
 def _finish_scan(window: MainWindow, paths: tuple[str, ...]) -> float:
     """The seconds from the drop until every file is complete."""
-    rows, session = window.commands.workspace.triage.model, window.commands.session
+    rows, session = window.commands.workspace.triage.files, window.commands.session
     wanted = len(rows.rows) + len(paths)
     window.open_paths(list(paths))
     return spin_until(
@@ -86,13 +87,13 @@ def scanning(window: MainWindow, *paths: str) -> float:
 
 def selecting(window: MainWindow, *paths: str) -> list[float]:
     _finish_scan(window, paths)
-    workspace = window.commands.workspace
+    triage, inspector = window.commands.workspace.triage, window.commands.workspace.inspect()
 
     def select(position: int) -> float:
         spin_until(lambda: False, 0.4)
         start = time.perf_counter()
-        workspace.triage.select(workspace.triage.model.shown[position])
-        spin_until(lambda: workspace.spectrum.power)
+        triage.selection.select(triage.files.shown[position])
+        spin_until(lambda: inspector.spectrum.power)
         window.repaint()
         return 1000 * (time.perf_counter() - start)
 
@@ -101,6 +102,8 @@ def selecting(window: MainWindow, *paths: str) -> list[float]:
 
 
 def working_a_large_case(window: MainWindow, case: str) -> dict[str, str]:
+    from ganscope.app.gui.triage.arrangement import GROUPINGS
+
     commands = window.commands
     triage, figures = commands.workspace.triage, {}
     spin_until(lambda: False, 5)
@@ -113,13 +116,21 @@ def working_a_large_case(window: MainWindow, case: str) -> dict[str, str]:
 
     figures["Open"] = timed(lambda: window.open_paths([case]))
     figures["Slowest sort"] = max(
-        timed(lambda c=column: triage.table.sortByColumn(c, Qt.SortOrder.DescendingOrder)) for column in range(8)
+        timed(partial(triage.sort_by, column.field, descending=True)) for column in triage.files.columns[:-1]
     )
+    groupings = [name for name in GROUPINGS if name != "Similar"]
+    figures["Slowest grouping"] = max(timed(partial(triage.grouping.setCurrentText, name)) for name in groupings[::-1])
+    bar = triage.gallery.verticalScrollBar()
+    figures["Slowest jump through the gallery"] = max(
+        timed(partial(bar.setValue, bar.maximum() * tenth // 10)) for tenth in range(11)
+    )
+    figures["Select all"] = timed(triage.gallery.selectAll)
+    triage.selection.select(triage.files.shown[0])
     filters = (
-        lambda: triage.search.setText("9"),
-        triage.search.clear,
-        lambda: triage.verdict.setCurrentIndex(3),
-        lambda: triage.verdict.setCurrentIndex(0),
+        lambda: triage.filters.search.setText("9"),
+        triage.filters.search.clear,
+        triage.filters.counts["inconclusive"].click,
+        triage.show_all.click,
     )
     figures["Slowest filter"] = max(map(timed, filters))
     commands.session.use(["spectrum", "landmarks"])

@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from ganscope.app.gui.main_window import MainWindow
+from ganscope.app.gui.shell.main_window import MainWindow
 from ganscope.engines.problems import explain
 from ganscope.resources import RESOURCES
 

@@ -1,15 +1,14 @@
-import multiprocessing
-
 import numpy as np
+import psutil
 import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QMessageBox, QWizard
 
-from ganscope.app.gui.evaluation_dialog import EvaluationDialog
-from ganscope.app.gui.landmark_wizard import LandmarkWizard
-from ganscope.app.gui.model_manager import ModelManager
-from ganscope.app.gui.simulator_wizard import SimulatorWizard
+from ganscope.app.gui.wizards.evaluation_dialog import EvaluationDialog
+from ganscope.app.gui.wizards.landmark_wizard import LandmarkWizard
+from ganscope.app.gui.wizards.model_manager import ModelManager
+from ganscope.app.gui.wizards.simulator_wizard import SimulatorWizard
 from ganscope.engines.models import store as model_store
 from ganscope.engines.spectrum.design import NetworkDesign
 from ganscope.trainers.presets import PRESETS, Recipe, Simulation
@@ -42,13 +41,15 @@ def test_from_a_folder_through_cancel_and_resume_to_a_verdict_by_the_new_model(
     assert not wizard.photos.thumbnails.pixmap().isNull()
     wizard.next()
     wait(lambda: wizard.choices.estimate.text().startswith("About"))
+    assert wizard.button(QWizard.WizardButton.NextButton).text() == "Start training"
     wizard.next()
     wait(lambda: "detector" in wizard.training.points)
     assert "reconstruction" in wizard.training.points
     assert not any(panel.pixmap().isNull() for panel in wizard.training.panels)
     assert wizard.windowModality() == Qt.WindowModality.NonModal
+    running = set(psutil.Process().children())
     wizard.button(QWizard.WizardButton.CancelButton).click()
-    assert not [child for child in multiprocessing.active_children() if child.name.startswith("Spawn")]
+    assert len(running - set(psutil.Process().children())) == 1
 
     wizard = open_wizard()
     wait(wizard.photos.isComplete)
@@ -64,7 +65,9 @@ def test_from_a_folder_through_cancel_and_resume_to_a_verdict_by_the_new_model(
     photo().save(tmp_path / "question.png")
     record = show(tmp_path / "question.png").record
     assert (record.models[0].name, record.spectrum is not None) == ("Holiday photos", True)
-    assert [model.card.name for model in model_store.list_models()[0][4:]] == ["Holiday photos"]
+    assert [model.card.name for model in model_store.list_models()[0] if not model_store.is_shipped(model)] == [
+        "Holiday photos"
+    ]
 
 
 @pytest.mark.parametrize(("count", "message"), [(0, "is empty"), (3, "Too few photos")])
@@ -95,8 +98,9 @@ def test_model_manager(window, wait, answer_dialogs, monkeypatch, tmp_path):
     shipped = session.settings.key
     answer_dialogs(stored)
     manager.buttons["Import…"].click()
-    manager.tree.setCurrentItem(manager.tree.topLevelItem(4))
+    manager.tree.setCurrentItem(manager.tree.topLevelItem(len(model_store.kinds())))
     assert "simulated" in manager.card.toPlainText()
+    assert "Wrongly cleared" in manager.card.toPlainText().splitlines()
     manager.buttons["Use"].click()
     assert session.settings.key != shipped
     answer_dialogs(tmp_path / "copy.safetensors")
@@ -109,12 +113,15 @@ def test_model_manager(window, wait, answer_dialogs, monkeypatch, tmp_path):
     answer_dialogs(tmp_path / "cup.png")
     monkeypatch.setattr(QInputDialog, "getItem", lambda *arguments, **_: (arguments[3][0], True))
     manager.buttons["Apply simulator…"].click()
-    wait(lambda: window.commands.workspace.image.title.text() == "cup-simulated.png")
+    wait(lambda: window.commands.workspace.triage.selection.current)
+    assert window.commands.workspace.triage.selection.current.name == "cup-simulated.png"
+    manager.buttons["Export…"].click()
+    assert "never overwritten" in manager.banner.message.text()
     manager.buttons["Import…"].click()
     assert "not a GANscope model" in manager.banner.message.text()
     monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.StandardButton.Yes)
     manager.buttons["Delete…"].click()
-    assert len(manager.models) == 4
+    assert len(manager.models) == len(model_store.kinds())
 
 
 def test_evaluation_from_the_window(window, wait, answer_dialogs, tmp_path):
@@ -126,6 +133,10 @@ def test_evaluation_from_the_window(window, wait, answer_dialogs, tmp_path):
     dialog.start.click()
     wait(lambda: not dialog.job.running)
     assert "fake/grid" in dialog.page.toPlainText(), dialog.message.text()
+    curve = dialog.rocs[0].listDataItems()[0]
+    assert (list(curve.xData), list(curve.yData)) == dialog.evaluation.conditions[0].roc
+    assert "1.000–1.000" not in dialog.page.toPlainText()
     answer_dialogs(tmp_path / "figures.pdf")
     dialog.save.click()
+    wait(lambda: not dialog.saver.running)
     assert (tmp_path / "figures.pdf").read_bytes().startswith(b"%PDF")

@@ -1,0 +1,1 @@
+"""The frame, its menus, and what they do."""

@@ -1,0 +1,81 @@
+"""The window's frame. It imports little, so that it is on screen before the workspace is built."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QMimeData, QSize, QTimer, Signal
+from PySide6.QtGui import QAction, QDragEnterEvent, QDragMoveEvent, QDropEvent, QGuiApplication, QPaintEvent
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
+
+from ganscope.app.gui.kit.dropping import accept_as_copy, local_paths
+from ganscope.app.gui.kit.layout import column, holding
+from ganscope.app.gui.kit.preferences import remembered_state
+from ganscope.app.gui.kit.prompts import Banner
+from ganscope.app.gui.kit.theme import apply_theme
+from ganscope.app.gui.shell.start_page import StartPage
+
+
+class Frame(QMainWindow):
+    paths_given = Signal(object)
+    picture_given = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.setWindowTitle("GANscope")
+        apply_theme()
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
+        self.banner = Banner()
+        self.start = StartPage(self.choose_files, self.choose_folder)
+        self.start.case_chosen.connect(lambda path: self.paths_given.emit([path]))
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.start)
+        self.setCentralWidget(holding(column(self.banner, self.pages, grow=self.pages, gap=0)))
+        # Each action by its plain text, and those that need an open case.
+        self.menu_actions: dict[str, QAction] = {}
+        self.case_actions: list[QAction] = []
+        self._on_paint: Callable[[], None] | None = None
+        if not self.restoreGeometry(remembered_state("geometry")):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1600, 960)))
+
+    def after_first_paint(self, act: Callable[[], None]) -> None:
+        self._on_paint = act
+
+    def choose_files(self) -> None:
+        self.paths_given.emit(QFileDialog.getOpenFileNames(self, "Open images, videos, archives or a case")[0])
+
+    def choose_folder(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "Add a folder"):
+            self.paths_given.emit([folder])
+
+    def paste(self) -> None:
+        self._take(QGuiApplication.clipboard().mimeData())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._on_paint:
+            QTimer.singleShot(20, self._on_paint)
+            self._on_paint = None
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.mimeData().hasUrls() or event.mimeData().hasImage():
+            accept_as_copy(event)
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        accept_as_copy(event)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        accept_as_copy(event)
+        self._take(event.mimeData())
+
+    def _take(self, data: QMimeData | None) -> None:
+        if data and (paths := local_paths(data)):
+            self.paths_given.emit(paths)
+        elif data and data.hasImage():
+            self.picture_given.emit(data.imageData())
+        else:
+            self.banner.warn(
+                "That is neither a local file nor a picture. Save it as a file first; GANscope fetches nothing."
+            )
+
+    def _follow_system_theme(self) -> None:
+        apply_theme()

@@ -1,0 +1,1 @@
+"""The open case and its scan, which every view follows."""

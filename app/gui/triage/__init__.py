@@ -1,0 +1,1 @@
+"""Many files at once: the gallery, the table and their filters."""

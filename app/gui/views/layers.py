@@ -1,0 +1,88 @@
+"""What is drawn over the picture: regions, landmarks and the map of scores."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtWidgets import QGraphicsEllipseItem, QGraphicsRectItem
+
+from ganscope.app import wording
+from ganscope.app.casework.marks import KeptRegion
+from ganscope.app.gui.kit.plots import MARK, chains, empty
+from ganscope.app.gui.kit.theme import DARK, outcome_colour
+from ganscope.engines.landmarks.alignment import OUTLINES
+from ganscope.engines.record import Face, Record, Region
+
+SCORE_COLOURS = pg.ColorMap([0, 0.5, 1], [(40, 110, 220, 120), (200, 200, 200, 30), (235, 50, 30, 160)])
+
+
+class NamedRegion(NamedTuple):
+    name: str
+    region: Region
+    kept: KeptRegion | None = None
+
+    @property
+    def title(self) -> str:
+        return f"{wording.OUTCOMES[self.region.verdict or 'inconclusive'][0]} {self.name.capitalize()}"
+
+    @property
+    def area(self) -> QRectF:
+        left, top, right, bottom = self.region.box
+        return QRectF(left, top, right - left, bottom - top)
+
+
+class RegionLayer(pg.ItemGroup):
+    def __init__(self) -> None:
+        super().__init__()
+        self.regions: list[NamedRegion] = []
+
+    def show_regions(self, regions: list[NamedRegion], selected: NamedRegion | None, height: int, ratio: float) -> None:
+        """`height` is the picture's. `ratio` is the screen's, since pens count its own pixels."""
+        self.regions = regions
+        empty(self)
+        for named in regions:
+            # The dark theme's colours are the bright ones, and a black edge sets them off on any picture.
+            colour, width = outcome_colour(named.region.verdict or "", DARK), 3.5 if named == selected else 1.5
+            shape = QGraphicsEllipseItem if named.region.round else QGraphicsRectItem
+            for pen in (pg.mkPen(0, 0, 0, 150, width=(width + 2) * ratio), pg.mkPen(colour, width=width * ratio)):
+                shape(named.area, self).setPen(pen)
+            text_colour, fill = ("black", colour) if named == selected else (colour, (0, 0, 0, 190))
+            room_above = named.area.top() > 0.05 * height
+            title = pg.TextItem(named.title, color=text_colour, fill=fill, anchor=(0, 1 if room_above else 0))
+            title.textItem.document().setDocumentMargin(2)
+            title.updateTextPos()
+            title.setPos(named.area.topLeft())
+            title.setParentItem(self)
+
+    def at(self, point: QPointF) -> NamedRegion | None:
+        """The smallest, so that a face can be picked inside its photo."""
+        around = [named for named in self.regions if named.area.contains(point)]
+        return min(around, key=lambda named: named.area.width() * named.area.height(), default=None)
+
+
+class LandmarkLayer(pg.ItemGroup):
+    def __init__(self) -> None:
+        super().__init__()
+        self._outlines = pg.PlotCurveItem(pen=pg.mkPen(0, 229, 255, 120), connect="finite")
+        self.points = pg.ScatterPlotItem(pen=None, brush=MARK)
+        self.addItem(self._outlines)
+        self.addItem(self.points)
+
+    def show_faces(self, faces: list[Face]) -> None:
+        # Landmarks name pixel centres, and the canvas counts from pixel corners.
+        points = [np.array(face.landmarks) + 0.5 for face in faces]
+        self.points.setData(pos=np.reshape(points, (-1, 2)), size=4 if len(points) < 3 else 2)
+        lines = np.hstack([np.empty((2, 0)), *(chains(face, OUTLINES) for face in points)])
+        self._outlines.setData(*lines, connect="finite")
+
+
+class MapLayer(pg.ItemGroup):
+    def show_scores(self, record: Record) -> None:
+        empty(self)
+        if spectrum := record.spectrum:
+            for tile in spectrum.tiles:
+                square = QGraphicsRectItem(tile.x, tile.y, spectrum.tile_size, spectrum.tile_size, self)
+                square.setBrush(SCORE_COLOURS.map(tile.score, "qcolor"))
+                square.setPen(pg.mkPen(255, 255, 255, 120))
+                square.setToolTip(f"Score {wording.score_text(tile.score)}")
