@@ -39,18 +39,23 @@ class Preview:
 
 
 def load_preview(row: Row, seconds: float | None = None) -> Preview:
+    return _load(row, seconds, None)
+
+
+def load_thumbnail(row: Row, side: int) -> Image.Image:
+    """In sRGB, with its shorter side between `side` and twice that, if the picture is as large."""
+    preview = _load(row, None, side)
+    return preview.rendered(side * max(preview.image.size) // min(preview.image.size))
+
+
+def _load(row: Row, seconds: float | None, at_least: int | None) -> Preview:
     with _checked(row) as source:
         if isinstance(source, Page) or video_container(source[0]):
             page, data = page_of(source, seconds), None
         else:
             data = _checked_bytes(source[0], row)
-            page = Page.of(decode_image(data))
+            page = Page.of(decode_image(data, at_least))
     return Preview(page.picture.image, _to_srgb(page.icc_profile), data)
-
-
-def load_thumbnail(row: Row, side: int) -> Image.Image:
-    """In sRGB, with its longer side between `side` and twice that, if the picture is as large."""
-    return load_preview(row).rendered(side)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from PIL.PngImagePlugin import PngInfo
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
-from ganscope.app.casework.preview import load_preview
+from ganscope.app.casework.preview import load_preview, load_thumbnail
 from ganscope.app.casework.rows import Row
 from ganscope.engines.media.containers import reading, seven_zip
 from ganscope.engines.media.containers.contents import Contents, Member
@@ -233,3 +233,11 @@ def test_showing_many_items_lists_and_unpacks_their_archive_once(tmp_path, monke
 def test_a_container_without_pictures_is_skipped(tmp_path, content):
     (own,) = records_of(tmp_path / "a", content)
     assert own.skipped
+
+
+def test_a_thumbnail_is_small_and_shows_the_picture(tmp_path):
+    content = encoded(Image.new("RGB", (3000, 2000), (200, 40, 40)), "JPEG")
+    (path := tmp_path / "a.jpg").write_bytes(content)
+    thumbnail = load_thumbnail(Row(1, str(path), sha256(content)), 100)
+    assert 100 <= thumbnail.height < 200
+    assert thumbnail.getpixel((9, 9)) == pytest.approx((200, 40, 40), abs=3)
