@@ -11,7 +11,8 @@ from typing import BinaryIO
 from cachetools import LRUCache, cached
 from PIL import Image, ImageCms
 
-from ganscope.app.casework.integrity import file_signature, untouched
+from ganscope.app.casework.integrity import untouched
+from ganscope.app.casework.places import file_signature
 from ganscope.app.casework.rows import Row
 from ganscope.engines.media.containers.contents import HEAD_BYTES, Page
 from ganscope.engines.media.containers.opening import holds_files

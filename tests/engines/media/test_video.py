@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from ganscope.app.casework import preview
-from ganscope.app.casework.integrity import file_signature
+from ganscope.app.casework.places import file_signature
 from ganscope.app.casework.preview import load_preview
 from ganscope.app.casework.rows import Row
 from ganscope.engines.media import video_survey
