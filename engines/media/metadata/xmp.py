@@ -1,6 +1,7 @@
 """XMP, as fields named by their path without prefixes, such as "History/softwareAgent"."""
 
 import re
+from collections import Counter
 from contextlib import suppress
 from xml.parsers import expat
 
@@ -10,7 +11,9 @@ _FIRST_ELEMENT = re.compile(r"<[A-Za-z_]")
 # Control characters are illegal in XML, and writers leave them in captions all the same.
 _ILLEGAL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:x0*[01]?[0-9a-fA-F]|0*[12]?\d|0*3[01]);")
 _BARE_AMPERSAND = re.compile(r"&(?!#\d+;|#x[0-9a-fA-F]+;|(?:amp|lt|gt|quot|apos);)")
-_MOST_DEPTH, _LONGEST_NAME = 8, 100
+_MOST_DEPTH, _MOST_OPEN_ELEMENTS, _LONGEST_NAME = 8, 200, 100
+# Photoshop can list 100,000 ancestors of a document, which must not crowd out what follows them.
+_LONGEST_LIST = 500
 
 
 def xmp_fields(packet: bytes) -> list[Field]:
@@ -33,6 +36,7 @@ class _Collector:
         self._paths: list[tuple[str, ...]] = [()]
         self._text: list[str] = []
         self._rdf = "rdf"
+        self._lengths = Counter[tuple[str, ...]]()
 
     def parse(self, text: str) -> bool:
         """Whether the root element was read to its end."""
@@ -45,6 +49,8 @@ class _Collector:
         return len(self._paths) == 1 and bool(self.fields)
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
+        if len(self._paths) > _MOST_OPEN_ELEMENTS:
+            raise expat.ExpatError("nested too deeply")
         path = self._paths[-1]
         prefix, _, local = name.rpartition(":")
         if local == "RDF":
@@ -66,5 +72,6 @@ class _Collector:
         self._text.clear()
 
     def _add(self, path: tuple[str, ...], value: str) -> None:
-        if path and value.strip() and len(self.fields) < MOST_FIELDS:
+        if path and value.strip() and len(self.fields) < MOST_FIELDS and self._lengths[path] < _LONGEST_LIST:
+            self._lengths[path] += 1
             self.fields.append(Field("XMP", "/".join(path), value.strip()))

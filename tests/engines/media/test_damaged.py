@@ -68,7 +68,10 @@ def test_a_grey_corner_is_no_damage():
 
 
 def test_large_or_broken_metadata_does_not_hide_a_declaration():
-    packet = xmp(History="x" * (3 << 20), DigitalSourceType="trainedAlgorithmicMedia")
+    packet = xmp(
+        f"<p:Ancestors>{'<rdf:li>xmp.did:0123456789abcdef0123456789</rdf:li>' * 25_000}</p:Ancestors>",
+        DigitalSourceType="trainedAlgorithmicMedia",
+    )
     content = with_chunk(
         b"zTXt", b"XML:com.adobe.xmp\0\0" + zlib.compress(packet), with_chunk(b"eXIf", b"II*\0\xff", PNG)
     )

@@ -17,65 +17,15 @@ from tests.engines.media.carriers import (
     iptc,
     provenance,
     video,
-    with_chunk,
     with_samsung_block,
     with_segment,
     xmp,
 )
+from tests.engines.media.generators import AIGC, WEB_UI, graph, layout, node, outcome, settings, with_texts
 from tests.pictures import encoded, photo
 from tests.signing import TYPES
 
 UUID = "0f1e2d3c-4b5a-6978-8796-a5b4c3d2e1f0"
-WEB_UI = "a duck\nNegative prompt: blur\nSteps: 15, Sampler: Euler, CFG scale: 5, Seed: 7, Model: pond"
-AIGC = '{"Label": "1", "ContentProducer": "someone"}'
-
-
-def node(kind, **inputs):
-    return {"class_type": kind, "inputs": inputs}
-
-
-def graph(start=None, denoise=1, **more):
-    nodes = {
-        "1": node("CheckpointLoaderSimple", ckpt_name="pond"),
-        "2": node("CLIPTextEncode", text="blur"),
-        "3": node("CLIPTextEncode", text="a duck"),
-        "4": start or node("EmptyLatentImage"),
-        "5": node(
-            "KSampler",
-            seed=7,
-            denoise=denoise,
-            model=["1", 0],
-            negative=["2", 0],
-            positive=["3", 0],
-            latent_image=["4", 0],
-        ),
-        "6": node("SaveImage", images=["5", 0]),
-        "photo": node("LoadImage", image="photo.jpg"),
-    }
-    return json.dumps(nodes | more)
-
-
-def layout(mode):
-    nodes = [{"id": 1, "type": "KSampler", "mode": mode}, {"id": 2, "type": "SaveImage", "inputs": [{"link": 1}]}]
-    return json.dumps({"last_node_id": 2, "nodes": nodes, "links": [[1, 1, 0, 2, 0, "IMAGE"]]})
-
-
-def settings(**more):
-    return json.dumps({"prompt": "a duck", "steps": 15, "seed": 7, "model": "pond"} | more)
-
-
-def with_texts(png=None, **texts):
-    for key, text in texts.items():
-        png = with_chunk(b"tEXt", f"{key}\0{text}".encode(), png)
-    return png
-
-
-def outcome(found):
-    if found.declares_ai:
-        return "edited" if found.edited_with_ai else "generated"
-    return "suspected" if found.suspicions else "nothing"
-
-
 SETTINGS = [
     ("Stable Diffusion web UI", "parameters", WEB_UI),
     ("SD.Next", "parameters", "a duck\nSteps: 20, Size: 8x8, Sampler: Euler a, Seed: 7, App: SD.Next, Model: pond"),
@@ -178,6 +128,7 @@ AS_RESOURCE = f'<p:DigitalSourceType rdf:resource="{TYPES}trainedAlgorithmicMedi
         (xmp(AS_RESOURCE).replace(b'""?>', b'""??>'), "generated"),
         (xmp("<p:title>Tom & Jerry \x01</p:title>" + AS_RESOURCE), "generated"),
         (xmp(AS_RESOURCE)[:-40], "generated"),
+        (xmp(AS_RESOURCE + "<a>" * 1000), "generated"),
         (xmp(AS_RESOURCE).decode().encode("utf-16"), "generated"),
         (
             b'<!DOCTYPE x [<!ENTITY e "trainedAlgorithmicMedia">]>'

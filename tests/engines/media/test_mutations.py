@@ -14,7 +14,7 @@ from ganscope.engines.media.provenance import image_provenance, video_provenance
 from ganscope.engines.problems import Problem
 from ganscope.engines.record import Record
 from tests.engines.media import carriers
-from tests.engines.media.test_declarations import WEB_UI, graph, layout
+from tests.engines.media.generators import WEB_UI, graph, layout
 from tests.engines.media.test_history import CAMERA, GPS
 from tests.engines.media.test_marks import hiding
 from tests.pictures import encoded, photo
