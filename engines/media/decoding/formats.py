@@ -31,7 +31,7 @@ FORMATS = (
     Format(
         RAW,
         "rawpy",
-        rb"II\*\0....CR\x02|....ftypcrx |(IIR[OS]\x08\0|MMOR\0\0|IIU\0)|FUJIFILMCCD-RAW|\0MRM|FOVb.\0|II....HEAPCCDR",
+        rb"II\*\0....(CR\x02|IIII)|....ftypcrx |(IIR[OS]\x08\0|MMOR\0\0|IIU\0)|FUJIFILMCCD-RAW|\0MRM|FOVb.\0|II....HEAPCCDR",
     ),
     Format("TIFF", "Pillow", rb"II[*+]\0|MM\0[*+]"),
 )
