@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations, islice
+from itertools import combinations, count, islice
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -35,10 +35,10 @@ _BLEND_SIDE = 96
 _PROFILES = 150
 
 
-def _sample(corpus: Path, count: int) -> Iterator[tuple[Path, Image.Image]]:
+def _sample(corpus: Path, most: int) -> Iterator[tuple[Path, Image.Image]]:
     """The first files of each source of `test`. Their names are hashes, so these are a random few."""
     for source in sorted(corpus.glob("test/*/*")):
-        for path in sorted(source.iterdir())[:count]:
+        for path in sorted(source.iterdir())[:most]:
             image = load_picture(path).image
             yield path, scaled(image, min(1, _LONGEST_SIDE / max(image.size)))
 
@@ -65,8 +65,15 @@ def _blends(corpus: Path) -> Iterator[tuple[str, Image.Image]]:
     """Endless pictures, each a mean of four from the corpus, and copies of some. A copy's name extends its original's."""
     random = Random(0)
     pool = [np.asarray(image.resize((_BLEND_SIDE, _BLEND_SIDE)), np.uint16) for _, image in _sample(corpus, 6)]
-    for number in range(_FILES):
-        image = Image.fromarray((sum(random.sample(pool, 4)) // 4).astype(np.uint8))
+    used: set[frozenset[int]] = set()
+    for number in count():
+        chosen = random.sample(range(len(pool)), 4)
+        # Two means that share three of their pictures can be one picture with a faint veil.
+        triples = set(map(frozenset, combinations(chosen, 3)))
+        if triples & used:
+            continue
+        used |= triples
+        image = Image.fromarray((sum(pool[place] for place in chosen) // 4).astype(np.uint8))
         yield f"{number}", image
         if number % _COPIED_EVERY == 0:
             yield f"{number}-copy", random.choice(CHANGES)(image, random)

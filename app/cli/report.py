@@ -5,6 +5,8 @@ import sys
 from pathlib import Path
 
 from ganscope.app.casework.case import Case
+from ganscope.app.casework.integrity import warnings_for
+from ganscope.app.cli.dispatch import say
 from ganscope.app.cli.options import file_ending
 from ganscope.app.cli.terminal import with_progress_bar
 from ganscope.app.reports.options import EXHIBITS, SECTIONS, SUFFIXES, TEXTS, ReportOptions
@@ -36,21 +38,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    options = ReportOptions(
-        ids=_ids_of(arguments.case, arguments.file) if arguments.file else None,
-        sections=arguments.sections,
-        exhibits=arguments.exhibits,
-        **{name: getattr(arguments, name) for name in TEXTS},
-    )
+    with Case(arguments.case) as case:
+        for warning in warnings_for(case):
+            say(warning)
+        ids = [id for path in arguments.file for id in _ids_of(case, path)] if arguments.file else None
+    texts = {name: getattr(arguments, name) for name in TEXTS}
+    options = ReportOptions(ids=ids, sections=arguments.sections, exhibits=arguments.exhibits, **texts)
     print(with_progress_bar(write_report(arguments.case, arguments.out, options)), file=sys.stderr)
     return 0
 
 
-def _ids_of(case_path: Path, paths: list[str]) -> list[int]:
-    ids = []
-    with Case(case_path) as case:
-        for path in paths:
-            if not (found := case.ids_of(path)):
-                raise Problem(f"The case has no file {displayable(path)}.")
-            ids += found
+def _ids_of(case: Case, path: str) -> list[int]:
+    if not (ids := case.ids_of(path)):
+        raise Problem(f"The case has no file {displayable(path)}.")
     return ids

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from ganscope.app.casework.groups.find import Group
 from ganscope.app.casework.rows import Row
+from ganscope.app.file_facts import history
 from ganscope.app.reports.scope import Scope
 
 _SHORT_EXHIBITS_A_PAGE = 10
@@ -12,6 +13,7 @@ GROUP_WIDTH = 8
 _EXHIBIT_PAGES = 20
 # So many marked files get a page each, however many other exhibits there are.
 _MARKED_AT_LENGTH = 8
+_ALL_DETAILED_UP_TO, _DETAILED_AMONG_MANY = 10, 3
 _AGAINST_THE_FILE = ("generated", "confirmed")
 
 
@@ -33,6 +35,7 @@ class Choice:
     long_exhibits: list[Row]
     short_exhibits: list[Row]
     deserving: int
+    detailed: list[Row]
     sheet: list[Row]
     groups: list[Group]
     limits: Limits
@@ -42,7 +45,7 @@ class Choice:
         sections = scope.options.sections
         marked, unmarked = _deserving(scope) if "exhibits" in sections else ([], [])
         shown = [*marked, *unmarked][: limits.exhibits]
-        long = len(shown)
+        long, deserving = len(shown), len(marked) + len(unmarked)
         if scope.options.exhibits == "marked":
             fitting = (_EXHIBIT_PAGES * _SHORT_EXHIBITS_A_PAGE - len(shown)) // (_SHORT_EXHIBITS_A_PAGE - 1)
             long = max(fitting, min(len(marked), _MARKED_AT_LENGTH), 1)
@@ -50,7 +53,8 @@ class Choice:
             shown = shown[: limits.long_exhibits]
         long = min(long, limits.long_exhibits)
         sheet = pictured(scope) if "sheet" in sections else []
-        return cls(shown[:long], shown[long:], len(marked) + len(unmarked), sheet[: limits.thumbnails], groups, limits)
+        detailed = _detailed(scope, shown[:long], deserving) if "details" in sections else []
+        return cls(shown[:long], shown[long:], deserving, detailed, sheet[: limits.thumbnails], groups, limits)
 
     @cached_property
     def exhibit_numbers(self) -> dict[int, int]:
@@ -75,6 +79,13 @@ def pictured(scope: Scope) -> list[Row]:
 def holders_of_accused(rows: list[Row]) -> set[int | None]:
     """Such a file is accused for an item in it. Its own first page may be real, and must not stand for that verdict."""
     return {row.parent for row in rows if row.outcome == "likely_generated"}
+
+
+def _detailed(scope: Scope, long_exhibits: list[Row], exhibits: int) -> list[Row]:
+    """Among many exhibits, only a few that are marked or show signs of editing."""
+    if scope.options.exhibits != "marked" or exhibits <= _ALL_DETAILED_UP_TO:
+        return long_exhibits
+    return [row for row in long_exhibits if row.finding or history(scope.record(row))][:_DETAILED_AMONG_MANY]
 
 
 def _deserving(scope: Scope) -> tuple[list[Row], list[Row]]:

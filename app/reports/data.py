@@ -32,6 +32,7 @@ def write_json(scope: Scope, groups: list[Group], path: Path) -> Work[None]:
     places, path_of = _places(groups), {row.id: row.path for row in scope.rows}
     head = _heading(scope) | scope.texts
     about = {
+        "incomplete": scope.case.detail("incomplete") or None,
         "models": scope.used,
         "method": method_sentences(scope),
         "limits": LIMITS,

@@ -7,6 +7,7 @@ from ganscope.app.casework.groups.find import Group
 from ganscope.app.reports import appendices, sheets
 from ganscope.app.reports.blocks import Block, Illustration, Table, TableOfContents, Text  # noqa: F401
 from ganscope.app.reports.choice import Choice, Limits
+from ganscope.app.reports.details import details
 from ganscope.app.reports.drawing import draw_all
 from ganscope.app.reports.exhibits import exhibits
 from ganscope.app.reports.html import write_html
@@ -27,6 +28,7 @@ def compose(scope: Scope, groups: list[Group], limits: Limits) -> Work[list[Bloc
         "sheet": sheets.contact_sheet(scope, choice, drawn),
         "groups": sheets.groups(scope, choice, drawn),
         "exhibits": exhibits(scope, choice, drawn),
+        "details": details(scope, choice, drawn),
         "method": method(scope),
         "files": appendices.file_list(scope, choice),
         "log": appendices.log(scope, choice),

@@ -1,12 +1,13 @@
 """Making a document's pictures. Each file is opened once, for all that is shown of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from PIL import Image
 
-from ganscope.app.casework.preview import load_preview
+from ganscope.app.casework.preview import Preview, load_preview
 from ganscope.app.casework.rows import Row
+from ganscope.app.file_facts import embedded_thumbnail, tag_rows
 from ganscope.app.reports.blocks import Illustration
 from ganscope.app.reports.choice import Choice, holders_of_accused
 from ganscope.app.reports.figures import evidence_figure
@@ -15,12 +16,13 @@ from ganscope.app.reports.scope import Scope
 from ganscope.engines.jobs.parallel import default_jobs, map_in_processes
 from ganscope.engines.jobs.progress import Work
 from ganscope.engines.landmarks.reference import FaceReference
+from ganscope.engines.media.history.views import VIEWS
 from ganscope.engines.media.picture import scaled
 from ganscope.engines.problems import Problem
 from ganscope.engines.record import Record
 
 # Longer sides in pixels, for 200 to 270 dots an inch on the page.
-_THUMBNAIL, _SHORT, _LONG = 160, 360, 900
+_THUMBNAIL, _SHORT, _VIEW, _LONG = 160, 360, 600, 900
 _FILES_WORTH_A_PROCESS = 40
 
 
@@ -31,6 +33,8 @@ class Drawn:
     thumbnail: Illustration | None = None
     pair: tuple[Illustration, ...] = ()
     figure: Illustration | None = None
+    views: tuple[Illustration, ...] = ()
+    tags: list[tuple[str, str, str]] = field(default_factory=list)
     problem: str = ""
 
 
@@ -40,19 +44,20 @@ class _Order:
     record: Record
     outlines: list[Outline]
     side: int
+    detailed: bool
 
 
 def draw_all(scope: Scope, choice: Choice) -> Work[dict[int, Drawn]]:
     """By row id."""
     sides = dict.fromkeys(choice.thumbnail_ids, _THUMBNAIL)
     sides |= {row.id: _SHORT for row in choice.short_exhibits} | {row.id: _LONG for row in choice.long_exhibits}
+    detailed = {row.id for row in choice.detailed}
     orders, holders = [], holders_of_accused(scope.rows)
     for row in scope.rows:
         if row.id in sides and row.id not in holders:
             record = scope.record(row)
-            orders.append(
-                _Order(row, record, outlines_of(record, scope.case.marks.kept_regions(row.id)), sides[row.id])
-            )
+            outlines = outlines_of(record, scope.case.marks.kept_regions(row.id))
+            orders.append(_Order(row, record, outlines, sides[row.id], row.id in detailed))
     # A figure takes as long as several pictures.
     processes = min(default_jobs(), (len(orders) + 4 * len(choice.long_exhibits)) // _FILES_WORTH_A_PROCESS)
     drawn = yield from map_in_processes("Drawing pictures", partial(_draw, _face_reference(scope)), orders, processes)
@@ -76,7 +81,18 @@ def _draw(reference: FaceReference | None, order: _Order) -> Drawn:
         Illustration.of(clean, f"{what}, unmarked"),
         Illustration.of(annotated(clean, record, order.outlines), "The same, with GANscope's marks"),
     )
-    return Drawn(thumbnail, pair, evidence_figure(preview, record, reference) if order.side == _LONG else None)
+    figure = evidence_figure(preview, record, reference) if order.side == _LONG else None
+    if not order.detailed:
+        return Drawn(thumbnail, pair, figure)
+    return Drawn(thumbnail, pair, figure, _views(preview, clean), tag_rows(record, preview.data))
+
+
+def _views(preview: Preview, clean: Image.Image) -> tuple[Illustration, ...]:
+    images = {"The picture": clean}
+    if preview.data and (embedded := embedded_thumbnail(preview.data)):
+        images["Its embedded thumbnail"] = embedded
+    images |= {view.title: view.render(preview.image) for view in VIEWS.values()}
+    return tuple(Illustration.of(_within(image, _VIEW), title) for title, image in images.items())
 
 
 def _within(image: Image.Image, side: int) -> Image.Image:

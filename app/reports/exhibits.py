@@ -1,6 +1,6 @@
 """The exhibits: a page for each of the first, and a panel for each of the rest."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 
 from ganscope.app import wording
@@ -9,7 +9,7 @@ from ganscope.app.file_facts import file_facts, history, signing_chain
 from ganscope.app.reports.blocks import Banner, Block, Gallery, Panel, Section, Table, Text
 from ganscope.app.reports.choice import Choice
 from ganscope.app.reports.drawing import Drawn
-from ganscope.app.reports.naming import clipped, colour_of, counted, joined, verdict_of
+from ganscope.app.reports.naming import clipped, colour_of, counted, exhibit_title, joined, verdict_of
 from ganscope.app.reports.options import SECTIONS
 from ganscope.app.reports.outlines import Outline, outlines_of
 from ganscope.app.reports.scope import Scope
@@ -31,7 +31,7 @@ _KEY = (
 
 
 def exhibits(scope: Scope, choice: Choice, drawn: dict[int, Drawn]) -> Iterator[Block]:
-    yield Section(SECTIONS["exhibits"], room=0.2)
+    yield Section(SECTIONS["exhibits"], room=0.14)
     if not choice.exhibit_numbers:
         yield Text("body", "No picture was marked by the examiner or called likely generated.")
         return
@@ -51,13 +51,14 @@ def exhibits(scope: Scope, choice: Choice, drawn: dict[int, Drawn]) -> Iterator[
 
 
 def _short(scope: Scope, choice: Choice, row: Row, drawn: Drawn) -> Panel:
+    title = exhibit_title(choice.exhibit_numbers[row.id], scope.numbers[row.id], row, 34)
     accused = [one.label for one in outlines_of(scope.record(row), []) if one.region.verdict == "likely_generated"]
     lines = (
         clipped(joined((verdict_of(row), *accused), " · "), 120),
         clipped(joined((row.finding and f"Examiner: {row.finding_text}", row.note), " · "), 120),
         drawn.problem and clipped(drawn.problem, 120),
     )
-    return Panel(drawn.pair, _title(scope, choice, row, 34), joined(lines, "\n"), colour_of(row.outcome))
+    return Panel(drawn.pair, title, joined(lines, "\n"), colour_of(row.outcome))
 
 
 def _long(scope: Scope, choice: Choice, row: Row, drawn: Drawn) -> Iterator[Block]:
@@ -69,7 +70,7 @@ def _long(scope: Scope, choice: Choice, row: Row, drawn: Drawn) -> Iterator[Bloc
     # Brief facts stand two to a line.
     paired = [(*left, *right) for left, right in zip_longest(brief[::2], brief[1::2], fillvalue=("", ""))]
     parts = _parts(outlines_of(record, scope.case.marks.kept_regions(row.id)))
-    yield Section(_title(scope, choice, row, 50), minor=True, room=0.99)
+    yield Section(exhibit_title(choice.exhibit_numbers[row.id], scope.numbers[row.id], row), minor=True, room=0.99)
     headline = record.headline or wording.MEANINGS[row.outcome]
     yield Banner(wording.outcome_label(row.outcome), headline, colour_of(row.outcome))
     if drawn.problem:
@@ -84,10 +85,6 @@ def _long(scope: Scope, choice: Choice, row: Row, drawn: Drawn) -> Iterator[Bloc
         yield drawn.figure
     yield Table(lengthy)
     yield Table(paired, (0.22, 0.28, 0.22, 0.28))
-
-
-def _title(scope: Scope, choice: Choice, row: Row, letters: int) -> str:
-    return f"Exhibit {choice.exhibit_numbers[row.id]}, file {scope.numbers[row.id]}: {clipped(row.name, letters)}"
 
 
 def _height_above(rows: list[tuple[str, ...]]) -> float:
@@ -163,5 +160,5 @@ def _about_the_file(scope: Scope, choice: Choice, row: Row, record: Record) -> l
     return [*((name, clipped(value, _MOST_FACT_LETTERS)) for name, value in file_facts(record)), *_filled(facts)]
 
 
-def _filled(facts: dict[str, object]) -> list[tuple[str, str]]:
+def _filled(facts: Mapping[str, object]) -> list[tuple[str, str]]:
     return [(name, str(value)) for name, value in facts.items() if value]

@@ -1,6 +1,7 @@
 """How a document refers to files and verdicts."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from ganscope.app import wording
 from ganscope.app.casework.rows import Row
@@ -21,6 +22,12 @@ def colour_of(outcome: str | None) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def exhibit_title(exhibit: int, file: int, row: Row, letters: int = 50) -> str:
+    # “page 2” says little without the file that it is a page of.
+    name = Path(row.file_path).name + row.member
+    return f"Exhibit {exhibit}, file {file}: {clipped(name, letters)}"
 
 
 def joined(parts: Iterable[object], separator: str) -> str:

@@ -12,6 +12,7 @@ SECTIONS = {
     "sheet": "Contact sheet",
     "groups": "Copies and near-copies",
     "exhibits": "Exhibits",
+    "details": "Tags, error levels and noise",
     "method": "Method, validation and limits",
     "files": "List of files",
     "log": "Log",

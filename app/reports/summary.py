@@ -93,7 +93,10 @@ def _accused_among(rows: list[Row], noun: str) -> str:
 
 
 def _counts(files: list[Row], items: list[Row]) -> Table:
-    tallies = {"Files": Counter(row.outcome for row in files), "Items": Counter(row.outcome for row in items)}
+    tallies: dict[str, Counter[str]] = {
+        "Files": Counter(row.outcome for row in files),
+        "Items": Counter(row.outcome for row in items),
+    }
     columns = {name: tally for name, tally in tallies.items() if tally}
     lines = [
         (wording.outcome_label(outcome), *(f"{tally[outcome]:,}" for tally in columns.values()), meaning)

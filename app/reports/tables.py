@@ -26,8 +26,7 @@ def flat(record: Record) -> dict[str, Any]:
         "regions": "; ".join(map(_region_text, record.regions)),
         "parent": record.parent and record.parent.path,
         "parent_sha256": record.parent and record.parent.sha256,
-        # A report's own `software` column names GANscope.
-        **{"file_software" if name == "software" else name: value for name, value in fact_columns(record).items()},
+        **fact_columns(record),
     }
 
 

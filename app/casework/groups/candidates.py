@@ -58,7 +58,7 @@ def outlines(stack: Stack, window: np.ndarray = WHOLE) -> np.ndarray:
 
 def with_mirror_images(vectors: np.ndarray) -> np.ndarray:
     """The outlines, and after them those of the mirrored pictures, whose odd waves across change sign."""
-    return np.concatenate([vectors, vectors * np.resize(np.float32([1, -1]), _FREQUENCIES**2)])
+    return np.concatenate([vectors, vectors * np.resize(np.array([1, -1], np.float32), _FREQUENCIES**2)])
 
 
 def has_shape(stack: Stack) -> np.ndarray:

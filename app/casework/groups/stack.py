@@ -40,7 +40,7 @@ class Stack:
 
     @property
     def coloured(self) -> np.ndarray:
-        return ((self.colour < _NEUTRAL - _GREY_WITHIN) | (self.colour > _NEUTRAL + _GREY_WITHIN)).any(axis=(1, 2, 3))
+        return np.abs(self.colour.astype(np.int16) - _NEUTRAL).max(axis=(1, 2, 3)) > _GREY_WITHIN
 
     def mirrored(self, which: np.ndarray) -> "Stack":
         grey, colour = self.grey.copy(), self.colour.copy()

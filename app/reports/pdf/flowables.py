@@ -79,7 +79,9 @@ def _table(table: Table) -> Iterator[platypus.Table]:
 def _gallery_row(panels: Sequence[Panel | None], gallery: Gallery) -> platypus.Table:
     column = (WIDTH + _GAP) / gallery.columns
     width = column - _GAP
-    pictures = [_side_by_side(panel.pictures, width, gallery.height * WIDTH) if panel else [] for panel in panels]
+    pictures: list[object] = [
+        _side_by_side(panel.pictures, width, gallery.height * WIDTH) if panel else [] for panel in panels
+    ]
     words = [
         [paragraph(panel.title, "panel title", width, panel.colour), paragraph(panel.caption, "panel caption", width)]
         if panel

@@ -89,6 +89,7 @@ class _Document(platypus.BaseDocTemplate):
             author="",
             subject="",
         )
+        self._title = title
         self._page_of: dict[str, int] = {}
         # ReportLab's switch for leaving the file open after the layout.
         self._doSave = 0
@@ -105,7 +106,7 @@ class _Document(platypus.BaseDocTemplate):
         self.canv.save()
 
     def _footer(self, canvas: Canvas, _: object) -> None:
-        words = paragraph(self.title, "caption", WIDTH - _NUMBER_WIDTH)
+        words = paragraph(self._title, "caption", WIDTH - _NUMBER_WIDTH)
         words.drawOn(canvas, MARGIN, MARGIN / 2 + 9 - words.wrap(WIDTH - _NUMBER_WIDTH, MARGIN)[1])
         canvas.doForm(f"page{self.page}")
 

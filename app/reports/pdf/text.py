@@ -9,6 +9,7 @@ from typing import Any
 
 from arabic_reshaper import ArabicReshaper
 from bidi import get_base_level, get_display
+from reportlab.lib.colors import HexColor
 from reportlab.lib.enums import TA_RIGHT
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Paragraph
@@ -27,7 +28,13 @@ _PROSE = ("body", "quotation")
 
 def _style(name: str, font: str, size: float, colour: str = INK, **options: Any) -> ParagraphStyle:
     return ParagraphStyle(
-        name, fontName=font, fontSize=size, leading=1.3 * size, textColor=colour, bulletFontName=REGULAR, **options
+        name,
+        fontName=font,
+        fontSize=size,
+        leading=1.3 * size,
+        textColor=HexColor(colour),
+        bulletFontName=REGULAR,
+        **options,
     )
 
 

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from pathlib import Path
 
 import pytest
 
@@ -57,6 +58,10 @@ def test_json_keeps_its_keys_and_lists_the_groups(rows, words):
 
 def test_command_takes_files_sections_and_texts(ganscope, case, rows, tmp_path):
     chosen = ("--file", rows[0].path, "--file", rows[1].path)
-    ganscope("report", case.path, "--out", tmp_path / "r.json", *chosen, "--sections", "files", "--request", "Why?")
+    Path(rows[0].path).unlink()
+    result = ganscope(
+        "report", case.path, "--out", tmp_path / "r.json", *chosen, "--sections", "files", "--request", "Why?"
+    )
+    assert "no longer where they were" in result.stderr
     written = json.loads((tmp_path / "r.json").read_text())
     assert (len(written["items"]), written["groups"], written["request"]) == (2, [], "Why?")

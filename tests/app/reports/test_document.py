@@ -123,6 +123,15 @@ def test_exhibit_gives_evidence_parts_and_history_on_one_page(case, pages):
     assert [text for text in wanted if text not in page] == []
 
 
+def test_details_give_the_views_and_every_tag(case, report, tmp_path):
+    exif = Image.Exif()
+    exif[0x013B] = "An artist"
+    portrait().save(tmp_path / "a.jpg", exif=exif)
+    file_records(case, [record_of(tmp_path / "a.jpg", **ACCUSED)])
+    page = report("r.html").read_text()
+    assert all(text in page for text in ("Artist: An artist", 'alt="Error level"', 'alt="Noise"', "cannot show that"))
+
+
 def test_outline_is_drawn_where_its_region_is_and_on_a_copy():
     clean = Image.new("RGB", (300, 300), "grey")
     record = Record(
@@ -157,7 +166,8 @@ def test_accused_item_is_shown_and_not_the_file_that_holds_it(case, words, tmp_p
     item = record_of(tmp_path / "inner.png", **ACCUSED, parent=Parent(own.path, own.sha256))
     rows = file_records(case, [own], [structs.replace(item, path=f"{path}!/inner.png")])
     text = words(ids=[rows[0].id])
-    assert exhibits(text) == ["inner.png"]
+    assert exhibits(text) == ["a.zip"]
+    assert "Exhibit 1, file 2: a.zip!/inner.png" in text
     assert all(wanted in text for wanted in ("1 of 1 file likely", "1 of 1 item", "unmarked", f"{path}\n{own.sha256}"))
 
 
@@ -218,7 +228,7 @@ def test_pictures_drawn_in_several_processes_are_the_same_and_in_order(rows, rep
     alone = pictures("alone.html")
     monkeypatch.setattr(drawing, "_FILES_WORTH_A_PROCESS", 1)
     monkeypatch.setattr(drawing, "default_jobs", lambda: 2)
-    assert len(alone) == 5 + 2 + 2 * 2
+    assert len(alone) == 5 + 2 + 2 * (2 + 3)
     assert pictures("shared.html") == alone
 
 
