@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, closing
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import msgspec
 
@@ -23,7 +23,6 @@ from ganscope.engines.record import Record
 from ganscope.engines.settings import Settings
 
 SUFFIX = ".ganscope"
-Result = Analysed
 _LIKENESSES_AT_ONCE = 2000
 _LOSS = "It was copied without its -wal file, so the work done last is lost."
 
@@ -125,10 +124,6 @@ class Case:
         evidence = self.database.column("SELECT path FROM files WHERE outer_file IS NULL")
         return [*map(str, self._own_files), *map(os.fsdecode, evidence)]
 
-    def refuse_evidence(self, target: Path) -> None:
-        if self.owns(str(target)) or self.ids_of(str(target)):
-            raise Problem(f"{printable(target)} belongs to this case and is never overwritten. Choose another name.")
-
     def rows(self, key: str, quick_key: str = "", ids: Iterable[int] | None = None) -> list[Row]:
         """With the results made under `key`, or else, marked as preliminary, those made under `quick_key`."""
         return read_rows(self.database, key, quick_key, ids)
@@ -180,12 +175,6 @@ class Case:
     def set_likenesses(self, likenesses: dict[int, str]) -> None:
         with self.transaction():
             self.database.each("REPLACE INTO likenesses VALUES (?, ?)", likenesses.items())
-
-    def set_review(self, rows: list[Row], review: Any) -> None:
-        self.marks.set_finding(rows, review)
-
-    def set_note(self, row: Row, note: str) -> None:
-        self.marks.set_note([row], note)
 
     def set_integrity(self, row: Row, integrity: Integrity, signature: str | None = None) -> None:
         with self.transaction():

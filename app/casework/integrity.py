@@ -7,15 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ganscope.app.casework.case import Case
-from ganscope.app.casework.places import (
-    absolute,
-    file_signature,
-    hash_or_none,
-    obstacle,
-    proves_untouched,
-    signed_size,  # noqa: F401
-    stored_path,
-)
+from ganscope.app.casework.places import absolute, file_signature, hash_or_none, obstacle, proves_untouched, stored_path
 from ganscope.app.casework.rows import Integrity, Row
 from ganscope.engines.files import displayable
 from ganscope.engines.jobs.progress import Progress, Work, finish

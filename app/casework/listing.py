@@ -44,7 +44,6 @@ def read_rows(database: Database, key: str, quick_key: str, ids: Iterable[int] |
         copies = dict(database.stream(_COPIES.format(hashes=hashes), parameters))
     for row in rows.values():
         row.path = os.fsdecode(row.path) + row.member
-        row.review = row.as_review()
         # SQLite has no booleans.
         row.preliminary, row.video, row.tampered = bool(row.preliminary), bool(row.video), bool(row.tampered)
         row.declared, row.rests_on_declaration = bool(row.declared), bool(row.rests_on_declaration)

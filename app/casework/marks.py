@@ -10,7 +10,7 @@ from msgspec import Struct
 from ganscope.app.casework.database import Database
 from ganscope.app.casework.log import Log, now
 from ganscope.app.casework.results import Results, as_json
-from ganscope.app.casework.rows import EARLIER_MARKS, FINDINGS, AnalystFinding, Row
+from ganscope.app.casework.rows import FINDINGS, AnalystFinding, Row
 from ganscope.engines.files import displayable, printable
 from ganscope.engines.record import Region
 
@@ -74,7 +74,7 @@ class Marks:
     def set_finding(self, rows: list[Row], finding: AnalystFinding) -> list[int]:
         examiner = self._log.examiner
         values = {row.id: (finding, examiner, row.outcome) if finding else ("", "", "") for row in rows}
-        action = f"Marked {(FINDINGS | EARLIER_MARKS)[finding].lower()}" if finding else "Cleared the finding"
+        action = f"Marked {FINDINGS[finding].lower()}" if finding else "Cleared the finding"
         return self._update(action, rows, ("finding", "finding_by", "verdict_seen"), values)
 
     def set_source(self, rows: list[Row], source: str) -> list[int]:

@@ -24,7 +24,6 @@ EARLIER_MARKS = {
     "dismissed": "Disagreed with the verdict",
     "to_check": "To check",
 }
-REVIEWS = {"": "Unreviewed", "confirmed": "Confirmed", "dismissed": "Dismissed", "to_check": "To check"}
 INTEGRITY = {
     "changed": "The file has changed since it was analysed.",
     "missing": "The file is no longer at this path.",
@@ -72,7 +71,6 @@ class Row(Struct, gc=False):
     copies: int = 0
     scores: dict[EngineName, float] = {}
     tags: tuple[str, ...] = ()
-    review: Review = ""
 
     @property
     def name(self) -> str:
@@ -97,15 +95,12 @@ class Row(Struct, gc=False):
         seen = f"“{OUTCOMES[self.verdict_seen][1]}”" if self.verdict_seen else "an earlier verdict"
         return FINDINGS.get(self.finding) or EARLIER_MARKS[self.finding].replace("the verdict", seen)
 
-    def as_review(self) -> Review:
+    @property
+    def review(self) -> Review:
         """The finding as an answer to the verdict then on show. An inconclusive one leaves nothing to answer."""
         if self.finding in ("confirmed", "dismissed", "to_check"):
             return self.finding
         return "to_check" if self.finding == "undecided" else _REVIEW_OF.get((self.finding, self.verdict_seen), "")
-
-    spectrum = property(lambda self: self.scores.get("spectrum"))
-    landmarks = property(lambda self: self.scores.get("landmarks"))
-    backbone = property(lambda self: self.scores.get("backbone"))
 
 
 @dataclass(frozen=True)
@@ -114,7 +109,6 @@ class Filter:
 
     text: str = ""
     outcome: str = ""
-    review: str | None = None
     engine: str = ""
     least: float = 0.0
     finding: str | None = None
@@ -124,8 +118,6 @@ class Filter:
     def apply(self, rows: list[Row]) -> list[Row]:
         if self.outcome:
             rows = [row for row in rows if row.outcome == self.outcome]
-        if self.review is not None:
-            rows = [row for row in rows if row.review == self.review]
         if self.finding is not None:
             rows = [row for row in rows if row.finding == self.finding]
         if self.integrity:
