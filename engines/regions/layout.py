@@ -107,7 +107,8 @@ def _on_a_page(rectangles: list[Rectangle], texture: Texture) -> list[Inset]:
     insets += [
         circle
         for circle in circles
-        if circle.box in whole_circles or all(shared_area(circle.box, one.box) < area(circle.box) for one in insets)
+        if circle.box in whole_circles
+        or all(shared_area(circle.box, one.box) < 0.9 * area(circle.box) for one in insets)
     ]
     # A portrait on white has no edge on a white page. With no text about it, it is the photo itself.
     solid = [patch.box for patch in patches if texture.photo_share(patch.box) >= _SOLID_PHOTO_SHARE]

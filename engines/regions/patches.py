@@ -17,7 +17,7 @@ Points = NDArray[np.float64]
 _MOST_PATCHES = 40
 _TRIALS = 200
 _SECTOR_SAMPLES = 3
-_LEAST_ARC = 0.35
+_LEAST_ARC = 0.3
 _OFF_CIRCLE = 0.8
 
 
@@ -75,15 +75,21 @@ def _circle_on(outline: Points, texture: Texture) -> tuple[Box | None, float]:
     for _ in range(3):
         (centre,), (radius,) = _fit(outline[None, on_rim])
         on_rim = np.abs(np.linalg.norm(outline - centre, axis=1) - radius) <= _OFF_CIRCLE
-    across, down = (outline[on_rim] - centre).T
-    sectors = math.tau * radius / _SECTOR_SAMPLES
-    arc = len(np.unique(np.floor(np.arctan2(down, across) / math.tau * sectors))) / sectors
+    arc = _arc(outline[on_rim] - centre, radius)
     corners = np.concatenate([centre - radius, centre + radius])
     inside = corners.clip(0, [width, height] * 2)
     if arc < _LEAST_ARC or np.abs(corners - inside).max() > 2:
         return None, 0.0
     left, top, right, bottom = np.rint(inside * texture.step).astype(int).tolist()
     return (left, top, right, bottom), arc
+
+
+def _arc(points: Points, radius: float) -> float:
+    """Only the slanting half of a circle counts, since the sides of a square follow the rest closely too."""
+    slanting = points[np.abs(points).min(axis=1) >= radius * math.sin(math.pi / 8)]
+    sectors = math.tau * radius / _SECTOR_SAMPLES
+    met = np.unique(np.floor(np.arctan2(slanting[:, 1], slanting[:, 0]) / math.tau * sectors))
+    return 2 * len(met) / sectors
 
 
 def _fit(sets: Points) -> tuple[Points, Points]:
