@@ -37,6 +37,7 @@ from ganscope.engines.verdict.decide import decide
 # Given a file's hash and some settings, the record that was made of those bytes under them, if there is one.
 Known = Callable[[str, Settings], Record | None]
 _SMALL_FILE_BYTES = 16 << 20
+_RATES_OF_STILLS = "The error rates were measured on still pictures, not on video."
 
 
 def nothing_known(sha256: str, settings: Settings) -> None:
@@ -94,9 +95,7 @@ class Analyser:
             part = self._stills.examine_area(picture, box)
         except Exception as error:
             return failed(own, error)
-        gaps = (
-            [] if seconds is None else [gap("video", "The error rates were measured on still pictures, not on video.")]
-        )
+        gaps = [] if seconds is None else [gap("video", _RATES_OF_STILLS)]
         record = decide([part], Provenance(), self._settings.calibration, gaps)
         region = replace(record.regions[0], verdict=record.verdict, from_seconds=seconds, to_seconds=seconds)
         return self._signed(replace(record, width=width, height=height, regions=[region], shown_seconds=seconds), own)
@@ -172,10 +171,9 @@ def _member(path: str, item: Record) -> str:
 
 def _hash_of_refused(path: str, error: Exception) -> str | None:
     """A refusal is quick, so a large file is not read through for its hash."""
+    most = _SMALL_FILE_BYTES if isinstance(error, Unsupported) else MAX_IMAGE_BYTES
     with suppress(Problem), open_evidence(path) as file:
-        if os.fstat(file.fileno()).st_size <= (
-            _SMALL_FILE_BYTES if isinstance(error, Unsupported) else MAX_IMAGE_BYTES
-        ):
+        if os.fstat(file.fileno()).st_size <= most:
             return hash_open_file(file)
     return None
 

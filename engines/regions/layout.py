@@ -49,7 +49,7 @@ class Inset:
 
 @dataclass(frozen=True)
 class Layout:
-    """`whole` says whether the picture is to be judged as one too, and `print_left_out` whether anything is not."""
+    """`whole` says whether the picture is to be judged as one too; `print_left_out`, whether marks lie outside all parts."""
 
     insets: tuple[Inset, ...] = ()
     whole: bool = True

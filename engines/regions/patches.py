@@ -18,6 +18,7 @@ _MOST_PATCHES = 40
 _TRIALS = 200
 _SECTOR_SAMPLES = 3
 _LEAST_ARC = 0.3
+_SHORTEST_ARC_PIXELS = 200
 _OFF_CIRCLE = 0.8
 
 
@@ -78,7 +79,8 @@ def _circle_on(outline: Points, texture: Texture) -> tuple[Box | None, float]:
     arc = _arc(outline[on_rim] - centre, radius)
     corners = np.concatenate([centre - radius, centre + radius])
     inside = corners.clip(0, [width, height] * 2)
-    if arc < _LEAST_ARC or np.abs(corners - inside).max() > 2:
+    too_short = arc < _LEAST_ARC or arc * math.tau * radius * texture.step < _SHORTEST_ARC_PIXELS
+    if too_short or np.abs(corners - inside).max() > 2:
         return None, 0.0
     left, top, right, bottom = np.rint(inside * texture.step).astype(int).tolist()
     return (left, top, right, bottom), arc

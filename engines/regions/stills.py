@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from PIL import Image
+
 from ganscope.engines.examination import Examination, Part, shifted_face
 from ganscope.engines.examiner import Examiner
 from ganscope.engines.finding import MIN_SIDE, Finding
@@ -56,7 +58,7 @@ class StillExaminer:
         return Examined([*parts, *faces], gaps) if parts else Examined([Part(self._only_text(picture))], [])
 
     def examine_area(self, picture: Picture, box: Box) -> Part:
-        cut_out = Picture(picture.crop(box))
+        cut_out = _cut_out(picture, box)
         layout = _layout_of(cut_out)
         has_photo = layout.whole or layout.insets
         examination = self._examiner.examine(cut_out, "area") if has_photo else self._only_text(cut_out)
@@ -66,7 +68,7 @@ class StillExaminer:
         return Examination(picture.size, picture.quality, self._nothing_found, _ONLY_TEXT)
 
     def _insets(self, picture: Picture, insets: list[Inset]) -> Iterator[Part]:
-        cut_outs = [Picture(picture.crop(inset.judged_box)) for inset in insets]
+        cut_outs = [_cut_out(picture, inset.judged_box) for inset in insets]
         for number, (inset, found) in enumerate(
             zip(insets, self._examiner.examine_all(cut_outs, "picture"), strict=True), 1
         ):
@@ -89,7 +91,7 @@ class StillExaminer:
                     continue
                 (portraits if _fills(face, part.examination.size) else boxes).append(box)
         judged = sorted(boxes, key=area, reverse=True)[:most]
-        examinations = self._examiner.examine_all([Picture(picture.crop(box)) for box in judged], "face")
+        examinations = self._examiner.examine_all([_cut_out(picture, box) for box in judged], "face")
         numbered = distinct_faces(every_face)
         faces = [
             Part(found, Region("face", box), face_name(box, numbered))
@@ -105,6 +107,11 @@ def distinct_faces(faces: list[Face]) -> list[Face]:
         if not any(_same(_rounded(face), _rounded(other)) for other in kept):
             kept.append(face)
     return kept
+
+
+def _cut_out(picture: Picture, box: Box) -> Picture:
+    """The same pixels as `crop` gives, which takes a part of a very large photo for a decompression bomb."""
+    return Picture(picture.image.resize((box[2] - box[0], box[3] - box[1]), Image.Resampling.NEAREST, box))
 
 
 def _rounded(face: Face) -> Box:

@@ -91,5 +91,8 @@ def _gaps(contents: Contents, items: int) -> list[str]:
     if contents.sample:
         return [f"{items} of its {len(contents.members):,} frames were judged, chosen by time and by change of scene."]
     if others:
-        return [*contents.gaps, f"Not examined, since they are no pictures: {others:,} of its members."]
+        return [
+            *contents.gaps,
+            f"Members that hold no picture were not examined: {others:,} of {len(contents.members):,}.",
+        ]
     return contents.gaps

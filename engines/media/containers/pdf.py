@@ -72,8 +72,7 @@ def _open_image(document: pypdfium2.PdfDocument, page_number: int, number: int) 
         if image.get_filters(skip_simple=True) in _FILE_FILTERS:
             return io.BytesIO(image.get_data(decode_simple=True))
         check_size(*image.get_px_size())
-        with closing(image.get_bitmap()) as bitmap:
-            return Page(Picture(bitmap.to_pil().convert("RGB")))
+        return Page(Picture(image.get_bitmap().to_pil().convert("RGB")))
 
 
 def _open_attachment(attachment: pypdfium2.PdfAttachment) -> IO[bytes]:
