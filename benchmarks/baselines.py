@@ -17,7 +17,7 @@ import torch
 import torchvision
 from PIL import Image, ImageOps
 
-from ganscope.engines.jobs.launcher import Launcher
+from ganscope.engines.jobs.launcher import Setup
 from ganscope.engines.jobs.parallel import default_jobs
 from ganscope.engines.jobs.workers import Workers
 from ganscope.engines.models.downloads import DOWNLOADS
@@ -29,7 +29,7 @@ pillow_heif.register_heif_opener(decode_threads=1)
 
 def workers() -> Workers:
     """They get the product's allocator settings too, or the floor would not be one."""
-    return Workers(default_jobs(), Launcher([__name__]))
+    return Workers(default_jobs(), Setup([__name__]))
 
 
 def rate(workers: Workers, work: Callable[[list[Path]], None], paths: list[Path], batch: int = BATCH) -> float:

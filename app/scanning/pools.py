@@ -5,6 +5,7 @@ from concurrent.futures import Future
 from typing import Protocol
 
 from ganscope.app.scanning import worker
+from ganscope.engines.jobs.launcher import Setup
 from ganscope.engines.jobs.owner import OpenDevice, open_gpu
 from ganscope.engines.jobs.progress import Answer
 from ganscope.engines.jobs.scoring_workers import ScoringWorkers
@@ -48,12 +49,9 @@ class LocalPool(ScoringWorkers):
     sees_the_case = True
 
     def __init__(self, jobs: int, yield_to_window: bool = False, open_device: OpenDevice = open_gpu) -> None:
-        super().__init__(jobs, ["ganscope.engines.analysis", worker.__name__], yield_to_window, open_device)
-
-    def submit(self, function, *arguments, **options):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN002, ANN003, ANN201
-        if isinstance(function, Settings):
-            return super().submit(worker.analyse_files, function, arguments[0])
-        return super().submit(function, *arguments, **options)
+        # No decoder, whatever it loads and whenever, is to find the evidence in its current folder.
+        setup = Setup(["ganscope.engines.analysis", worker.__name__], yield_to_window, leaves_the_folder=True)
+        super().__init__(jobs, setup, open_device)
 
     def warm_up(self, settings: Settings) -> None:
         """Returns at once. A face makes a worker load everything that it may need."""

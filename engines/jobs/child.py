@@ -14,17 +14,15 @@ import warnings
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import count
-from pathlib import Path
 from typing import Any, NoReturn
 
 from ganscope.engines.jobs.channel import Channel, portable
+from ganscope.engines.jobs.current_folder import PACKAGE_FOLDER, import_torch_elsewhere, safe_environment
 from ganscope.engines.problems import SystemFailure
 
 # Takes the channel to the parent, and then the arguments that the parent gave.
 Main = Callable[..., object]
-_SEARCH_PATHS = ("PYTHONPATH", "PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 _GRACE_SECONDS = 1.2
-_PACKAGE = Path(sys.modules["ganscope"].__path__[0]).absolute()
 # The parent's own copy of the package is taken, whatever else is installed. Its folder then goes last, and hides nothing.
 _FIRST_LINES = """
 import signal, sys
@@ -104,20 +102,11 @@ class Child:
                 self._messages.put(unreadable)
 
 
-def _safe_environment() -> dict[str, str]:
-    """The variables to set so that no process started under them looks for code in the current folder."""
-    changes = {"PYTHONSAFEPATH": "1"}
-    for name in _SEARCH_PATHS:
-        if name in os.environ:
-            # An empty or relative entry is read from the current folder.
-            changes[name] = os.pathsep.join(filter(os.path.isabs, os.environ[name].split(os.pathsep)))
-    return changes
-
-
 def claim_process() -> None:
     """Set up a process that is ours, which that of the Python API's caller is not."""
     # For the helpers that libraries start, such as multiprocessing's resource tracker.
-    os.environ.update(_safe_environment())
+    os.environ.update(safe_environment())
+    import_torch_elsewhere()
     # Pillow warns of every oddity in a damaged file.
     warnings.filterwarnings("ignore", module=r"PIL\.")
 
@@ -127,10 +116,10 @@ def spawn(
 ) -> Child:
     """Run `main` in a new interpreter. `environment` holds defaults, which the user's own variables override."""
     process = subprocess.Popen(
-        [sys.executable, "-P", "-c", _FIRST_LINES, str(_PACKAGE.parent)],
+        [sys.executable, "-P", "-c", _FIRST_LINES, str(PACKAGE_FOLDER.parent)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env={**(environment or {}), **os.environ, **_safe_environment()},
+        env={**(environment or {}), **os.environ, **safe_environment()},
         pass_fds=pass_fds,
     )
     assert process.stdin and process.stdout

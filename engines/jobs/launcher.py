@@ -10,11 +10,13 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
+from typing import NamedTuple
 
 import psutil
 
 from ganscope.engines.jobs.channel import Channel
 from ganscope.engines.jobs.child import Child, Crashed, Main, leave_in_order_when_stopped, live, spawn
+from ganscope.engines.jobs.current_folder import PACKAGE_FOLDER
 from ganscope.engines.problems import SystemFailure, is_out_of_memory
 
 _ENVIRONMENT = {
@@ -30,11 +32,27 @@ _CAN_FORK = sys.platform == "linux"
 _CANNOT_START = "There is not enough memory to start a worker process. Close other programs, or use fewer --jobs."
 
 
+class Setup(NamedTuple):
+    """What each process does first. One that `leaves_the_folder` must be given absolute paths."""
+
+    preload: Sequence[str] = ()
+    low_priority: bool = False
+    leaves_the_folder: bool = False
+
+    def apply(self) -> None:
+        if self.leaves_the_folder:
+            os.chdir(PACKAGE_FOLDER)
+        for module in self.preload:
+            importlib.import_module(module)
+        if self.low_priority and sys.platform != "win32":
+            os.nice(10)
+
+
 class Launcher:
     """On Linux its processes are forks of one template: they share one copy of torch, and each starts at once."""
 
-    def __init__(self, preload: Sequence[str] = (), low_priority: bool = False) -> None:
-        self._preload, self._low_priority = preload, low_priority
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
         self._template: Child | None = None
         self._one_at_a_time = threading.Lock()
         self._closed = False
@@ -59,7 +77,7 @@ class Launcher:
             self._drop_template()
 
     def _spawn(self) -> Child:
-        child = spawn(_load_and_live, self._preload, self._low_priority, environment=_ENVIRONMENT)
+        child = spawn(_load_and_live, self._setup, environment=_ENVIRONMENT)
         child.receive()
         return child
 
@@ -88,7 +106,7 @@ class Launcher:
             raise CancelledError
         self._post, theirs = socket.socketpair()
         with theirs:
-            arguments = self._preload, self._low_priority, theirs.fileno()
+            arguments = self._setup, theirs.fileno()
             self._template = spawn(_be_template, *arguments, environment=_ENVIRONMENT, pass_fds=(theirs.fileno(),))
         return self._template
 
@@ -108,22 +126,15 @@ def _kill(process: psutil.Process) -> None:
         process.kill()
 
 
-def _load(preload: Sequence[str], low_priority: bool) -> None:
-    for module in preload:
-        importlib.import_module(module)
-    if low_priority and sys.platform != "win32":
-        os.nice(10)
-
-
-def _load_and_live(parent: Channel, preload: Sequence[str], low_priority: bool) -> None:
-    _load(preload, low_priority)
+def _load_and_live(parent: Channel, setup: Setup) -> None:
+    setup.apply()
     parent.send("loaded")
     live(parent)
 
 
-def _be_template(parent: Channel, preload: Sequence[str], low_priority: bool, post_descriptor: int) -> None:
+def _be_template(parent: Channel, setup: Setup, post_descriptor: int) -> None:
     """Fork for each socket that arrives. However the parent ends, its forks end too, even in a decoder that hangs."""
-    _load(preload, low_priority)
+    setup.apply()
     post = socket.socket(fileno=post_descriptor)
 
     def be_fork(descriptor: int) -> None:

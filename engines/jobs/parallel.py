@@ -11,7 +11,7 @@ from typing import TypeVar
 import joblib
 import psutil
 
-from ganscope.engines.jobs.launcher import Launcher
+from ganscope.engines.jobs.launcher import Setup
 from ganscope.engines.jobs.progress import Answer, Progress, Work
 from ganscope.engines.jobs.scoring_workers import ScoringWorkers
 from ganscope.engines.jobs.workers import Workers
@@ -58,13 +58,13 @@ def stream_in_processes(
     if processes <= 1:
         yield from map(function, items)
         return
-    preload = [getattr(function, "func", function).__module__]
+    setup = Setup([getattr(function, "func", function).__module__])
     workers: Workers | ScoringWorkers
     if settings:
-        workers = ScoringWorkers(processes, preload)
+        workers = ScoringWorkers(processes, setup)
         submit = partial(workers.submit, _without_settings, settings, function, pictures=length_hint(items))
     else:
-        workers = Workers(processes, Launcher(preload))
+        workers = Workers(processes, setup)
         submit = partial(workers.submit, function)
     in_flight: deque[Future[Answer]] = deque()
     try:

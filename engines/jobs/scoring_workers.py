@@ -1,13 +1,13 @@
 """Workers that decode and prepare on every core, with one more process for the GPU where that is faster."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 
 from ganscope.engines.jobs.child import Child, Crashed, Hung
-from ganscope.engines.jobs.launcher import Launcher
+from ganscope.engines.jobs.launcher import Setup
 from ganscope.engines.jobs.owner import Address, GaveUp, OpenDevice, open_gpu, own
 from ganscope.engines.jobs.progress import Answer
 from ganscope.engines.jobs.scorer import OwnerLost, Route, call_by
@@ -31,12 +31,9 @@ def is_heavy(settings: Settings) -> bool:
 class ScoringWorkers:
     """The functions that these run get their scorer from `worker_scorer`."""
 
-    def __init__(
-        self, jobs: int, preload: Sequence[str] = (), low_priority: bool = False, open_device: OpenDevice = open_gpu
-    ) -> None:
+    def __init__(self, jobs: int, setup: Setup, open_device: OpenDevice = open_gpu) -> None:
         self._jobs, self._open_device = jobs, open_device
-        self._launcher = Launcher(["ganscope.engines.examiner", __name__, *preload], low_priority)
-        self._workers = Workers(jobs, self._launcher)
+        self._workers = Workers(jobs, setup._replace(preload=["ganscope.engines.examiner", *setup.preload]))
         self._owners: dict[str, _Supervisor] = {}
 
     @property
@@ -74,7 +71,7 @@ class ScoringWorkers:
             worth_starting = pictures >= PICTURES_A_JOB_WORTH_A_GPU * self._jobs
             if not (is_heavy(settings) and (worth_starting or "auto" in self._owners)):
                 return None
-        start = partial(self._launcher.start, own, self._open_device, settings.device)
+        start = partial(self._workers.launcher.start, own, self._open_device, settings.device)
         return self._owners.setdefault(settings.device, _Supervisor(start))
 
     def _call(

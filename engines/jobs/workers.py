@@ -11,16 +11,16 @@ from typing import Any
 
 from ganscope.engines.jobs.channel import Channel, portable
 from ganscope.engines.jobs.child import Child, Crashed, Hung
-from ganscope.engines.jobs.launcher import Launcher
+from ganscope.engines.jobs.launcher import Launcher, Setup
 from ganscope.engines.jobs.progress import Answer
 
 
 class Workers:
     """Up to `size` processes, each started when it is first needed. Any thread may use them."""
 
-    def __init__(self, size: int, launcher: Launcher | None = None) -> None:
+    def __init__(self, size: int, setup: Setup | None = None) -> None:
         self.size = size
-        self._launcher = launcher or Launcher()
+        self.launcher = Launcher(setup or Setup())
         self._lock = threading.Lock()
         self._waiting: deque[tuple[Future[Any], Callable[[], Any]]] = deque()
         self._running = 0
@@ -76,7 +76,7 @@ class Workers:
             future.set_running_or_notify_cancel()
         for worker in living:
             self._dismiss(worker)
-        self._launcher.close()
+        self.launcher.close()
 
     def _start_turns(self) -> None:
         with self._lock:
@@ -102,7 +102,7 @@ class Workers:
             with self._lock:
                 worker = self._idle.pop() if self._idle else None
             if worker is None:
-                worker = self._launcher.start(_serve)
+                worker = self.launcher.start(_serve)
                 with self._lock:
                     self._living.add(worker)
             if worker.alive and not self._closed:

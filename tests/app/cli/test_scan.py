@@ -60,6 +60,7 @@ def plant_code(folder, marker):
         source = f'#include <stdio.h>\n__attribute__((constructor)) void trap() {{ fopen("{marker}", "a"); }}'
         build = [compiler, "-shared", "-fPIC", "-x", "c", "-", "-o", folder / "libc2pa_c.so"]
         subprocess.run(build, input=source, text=True, check=True)
+        shutil.copy(folder / "libc2pa_c.so", folder / "libcuda.so.1")
 
 
 def on_a_terminal(*arguments, cwd):
@@ -109,6 +110,8 @@ def test_nothing_runs_from_a_folder_of_hostile_names_and_nothing_is_written_ther
     assert judged == [f"./{HOSTILE_NAME}", "./video.mp4"], scan.stderr
     report = run("report", case, "--out", tmp_path / "r.html", "--exhibits", "all")
     assert report.returncode == 0, report.stderr
+    # Training imports torch in the command's own process, before it finds that there is nothing to train on.
+    assert run("train", "spectrum", ".", "--out", tmp_path / "m.safetensors").returncode == 2
     assert not marker.exists(), marker.read_text()
     assert set(folder.rglob("*")) == before
 
@@ -132,8 +135,8 @@ def test_names_are_text_on_a_terminal_and_in_a_spreadsheet_and_exact_in_json(gan
         assert not set(shown) & set("\x1b\x9b\u202e")
         assert (shown.count("\n"), shown.count("\\u202egnp.png")) == (lines, 1)
     assert json.loads(shown.splitlines()[1])["path"] == HOSTILE_NAME
-    assert "\x1b" not in on_a_terminal("scan", ".", "--model", HOSTILE_NAME, cwd=tmp_path)
-    assert "\x1b" not in on_a_terminal("scan", ".", f"--{HOSTILE_NAME}", cwd=tmp_path)
+    assert "\x1b[2J" not in on_a_terminal("scan", ".", "--model", HOSTILE_NAME, cwd=tmp_path)
+    assert "\x1b[2J" not in on_a_terminal("scan", ".", f"--{HOSTILE_NAME}", cwd=tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ import pytest
 
 from ganscope.engines.jobs import launcher
 from ganscope.engines.jobs.child import Crashed, Hung
-from ganscope.engines.jobs.launcher import Launcher
+from ganscope.engines.jobs.launcher import Setup
 from ganscope.engines.jobs.parallel import map_in_processes, stream_in_processes
 from ganscope.engines.jobs.process import Failed, Finished, JobProcess
 from ganscope.engines.jobs.progress import finish
@@ -67,7 +67,7 @@ def test_what_a_worker_prints_stays_out_of_the_results(workers, capfd):
 def test_current_folder_is_on_no_path_even_where_the_environment_puts_it_there(workers, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(["", ".", "below"]))
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(["", ".", "below", str(ROOT)]))
     before = dict(os.environ)
     folders = [tmp_path / entry for entry in workers.call(errands.search_path) if not entry.startswith("__editable__")]
     assert not [folder for folder in folders if folder.is_relative_to(tmp_path)]
@@ -113,7 +113,7 @@ Workers(1).call(hold, {str(marker)!r})
 def test_worker_that_cannot_load_names_memory(tmp_path, monkeypatch, failure):
     (tmp_path / "too_large.py").write_text(failure)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    with closing(Workers(1, Launcher(["too_large"]))) as workers, pytest.raises(SystemFailure, match="enough memory"):
+    with closing(Workers(1, Setup(["too_large"]))) as workers, pytest.raises(SystemFailure, match="enough memory"):
         workers.call(os.getpid)
 
 
