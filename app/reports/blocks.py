@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-from PIL import Image
+from PIL import Image, ImageOps
 
 Style = Literal["title", "heading", "body", "bullet", "quotation", "caution", "caption"]
 # Each verdict also has a symbol and words, so that nothing rests on colour.
 COLOURS = {"likely_generated": "#b3261e", "inconclusive": "#8a5a00", "no_artifacts_found": "#1f5a8a"}
-INK = "#1b1f24"
+NEW_PAGE = 0.99
+INK, RULE = "#1b1f24", "#c5cad1"
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,8 @@ class Illustration:
     @classmethod
     def of(cls, image: Image.Image, description: str) -> "Illustration":
         buffer = io.BytesIO()
-        image.save(buffer, "JPEG", quality=88)
+        # A white screenshot needs an edge on a white page.
+        ImageOps.expand(image, 1, RULE).save(buffer, "JPEG", quality=88)
         return cls(buffer.getvalue(), description)
 
     @property

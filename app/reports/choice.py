@@ -8,11 +8,11 @@ from ganscope.app.casework.rows import Row
 from ganscope.app.file_facts import history
 from ganscope.app.reports.scope import Scope
 
-_SHORT_EXHIBITS_A_PAGE = 10
+_SHORT_EXHIBITS_A_PAGE = 12
 GROUP_WIDTH = 8
-_EXHIBIT_PAGES = 20
+_EXHIBIT_PAGES = 18
 # So many marked files get a page each, however many other exhibits there are.
-_MARKED_AT_LENGTH = 8
+_MARKED_AT_LENGTH = 6
 _ALL_DETAILED_UP_TO, _DETAILED_AMONG_MANY = 10, 3
 _AGAINST_THE_FILE = ("generated", "confirmed")
 
@@ -25,6 +25,7 @@ class Limits:
     long_exhibits: int = 500
     thumbnails: int = 1000
     pictured_groups: int = 100
+    log_entries: int = 60
     lines: int | None = None
 
 

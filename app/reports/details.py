@@ -20,13 +20,13 @@ def details(scope: Scope, choice: Choice, drawn: dict[int, Drawn]) -> Iterator[B
     rows = [row for row in choice.detailed if not drawn[row.id].problem]
     if not rows:
         return
-    yield Section(SECTIONS["details"], room=0.99)
+    yield Section(SECTIONS["details"], room=0.45)
     extent = f"For {len(rows):,} of {counted(len(choice.exhibit_numbers), 'exhibit')}."
     yield Text("body", f"{extent} None of this enters a score.")
     yield from (Text("bullet", f"{view.title}. {view.caution}") for view in VIEWS.values())
     for row in rows:
         own = drawn[row.id]
-        yield Section(exhibit_title(choice.exhibit_numbers[row.id], scope.numbers[row.id], row), minor=True, room=0.35)
+        yield Section(exhibit_title(choice.exhibit_numbers[row.id], scope.numbers[row.id], row), minor=True, room=0.28)
         yield Gallery([Panel([view], view.description) for view in own.views], len(own.views), _HEIGHT)
         yield Table(list(_tag_groups(own.tags[:_MOST_TAGS])), (0.14, 0.86))
         if len(own.tags) > _MOST_TAGS:

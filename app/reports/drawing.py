@@ -11,7 +11,7 @@ from ganscope.app.file_facts import embedded_thumbnail, tag_rows
 from ganscope.app.reports.blocks import Illustration
 from ganscope.app.reports.choice import Choice, holders_of_accused
 from ganscope.app.reports.figures import evidence_figure
-from ganscope.app.reports.outlines import Outline, annotated, outlines_of
+from ganscope.app.reports.outlines import Outline, annotated, marks_caption, outlines_of
 from ganscope.app.reports.scope import Scope
 from ganscope.engines.jobs.parallel import default_jobs, map_in_processes
 from ganscope.engines.jobs.progress import Work
@@ -79,7 +79,7 @@ def _draw(reference: FaceReference | None, order: _Order) -> Drawn:
     what = "The picture" if record.shown_seconds is None else f"The frame at {record.shown_seconds:.1f} s"
     pair = (
         Illustration.of(clean, f"{what}, unmarked"),
-        Illustration.of(annotated(clean, record, order.outlines), "The same, with GANscope's marks"),
+        Illustration.of(annotated(clean, record, order.outlines), marks_caption(record, order.outlines)),
     )
     figure = evidence_figure(preview, record, reference) if order.side == _LONG else None
     if not order.detailed:

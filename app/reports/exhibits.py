@@ -6,9 +6,10 @@ from itertools import zip_longest
 from ganscope.app import wording
 from ganscope.app.casework.rows import INTEGRITY, Row
 from ganscope.app.file_facts import file_facts, history, signing_chain
-from ganscope.app.reports.blocks import Banner, Block, Gallery, Panel, Section, Table, Text
+from ganscope.app.reports.blocks import NEW_PAGE, Banner, Block, Gallery, Panel, Section, Table, Text
 from ganscope.app.reports.choice import Choice
 from ganscope.app.reports.drawing import Drawn
+from ganscope.app.reports.figures import legend
 from ganscope.app.reports.naming import clipped, colour_of, counted, exhibit_title, joined, verdict_of
 from ganscope.app.reports.options import SECTIONS
 from ganscope.app.reports.outlines import Outline, outlines_of
@@ -17,48 +18,43 @@ from ganscope.engines.record import Record
 from ganscope.engines.registry import title_of
 
 # As shares of the page's width. The room is what the heading, the verdict and the figure leave of a page.
-_LONG_HEIGHT, _LEAST_LONG_HEIGHT, _SHORT_HEIGHT, _ROOM, _LINE_HEIGHT = 0.49, 0.3, 0.2, 1.0, 0.02
+_LONG_HEIGHT, _LEAST_LONG_HEIGHT, _SHORT_HEIGHT, _ROOM, _LINE_HEIGHT = 0.49, 0.3, 0.175, 0.97, 0.02
 _LINE_LETTERS = 92
 _BRIEF_LETTERS = 30
 _MOST_FACT_LETTERS = 600
 _MOST_PARTS = 12
-_KEY = (
-    "Each exhibit shows the picture as it is, beside a copy with GANscope's marks. Outlines are parts that were judged "
-    "alone, and dots are a face's landmarks. In a spectrum, rings mark peaks where up-sampling puts them and squares "
-    "mark peaks on JPEG's grid; real photos have some of both. Triangles mark the grid of a generator's decoder. In a "
-    "face, diamonds mark points that lie unusually far from where real faces have them."
-)
+_HEADING_HEIGHT = 0.09
 
 
 def exhibits(scope: Scope, choice: Choice, drawn: dict[int, Drawn]) -> Iterator[Block]:
-    yield Section(SECTIONS["exhibits"], room=0.14)
     if not choice.exhibit_numbers:
+        yield Section(SECTIONS["exhibits"], room=0.1)
         yield Text("body", "No picture was marked by the examiner or called likely generated.")
         return
+    yield Section(SECTIONS["exhibits"], room=NEW_PAGE)
     left_out = choice.deserving - len(choice.exhibit_numbers)
     order = "Files that the examiner marked come first, then the most suspicious."
-    yield Text(
-        "body", joined((order, left_out and f"No room was left for {counted(left_out, 'more file')}.", _KEY), " ")
-    )
+    yield Text("caption", joined((order, left_out and f"No room was left for {counted(left_out, 'more file')}."), " "))
     for row in choice.long_exhibits:
         yield from _long(scope, choice, row, drawn[row.id])
     if short := choice.short_exhibits:
         numbers = dict.fromkeys(choice.exhibit_numbers[row.id] for row in (short[0], short[-1]))
         yield Section(
-            f"In brief: exhibit{'s' if len(numbers) > 1 else ''} {joined(numbers, ' to ')}", minor=True, room=0.99
+            f"In brief: exhibit{'s' if len(numbers) > 1 else ''} {joined(numbers, ' to ')}", minor=True, room=NEW_PAGE
         )
+        yield Text("caption", "Each picture is shown unmarked, and then with GANscope's marks.")
         yield Gallery([_short(scope, choice, row, drawn[row.id]) for row in short], 2, _SHORT_HEIGHT)
 
 
 def _short(scope: Scope, choice: Choice, row: Row, drawn: Drawn) -> Panel:
     title = exhibit_title(choice.exhibit_numbers[row.id], scope.numbers[row.id], row, 34)
     accused = [one.label for one in outlines_of(scope.record(row), []) if one.region.verdict == "likely_generated"]
-    lines = (
-        clipped(joined((verdict_of(row), *accused), " · "), 120),
-        clipped(joined((row.finding and f"Examiner: {row.finding_text}", row.note), " · "), 120),
-        drawn.problem and clipped(drawn.problem, 120),
+    finding = row.finding and f"Examiner: {row.finding_text}"
+    about = (
+        clipped(joined((verdict_of(row), finding, *accused), " · "), 120),
+        clipped(joined((drawn.problem, row.note), " "), 120),
     )
-    return Panel(drawn.pair, title, joined(lines, "\n"), colour_of(row.outcome))
+    return Panel(drawn.pair, title, joined(about, "\n"), colour_of(row.outcome))
 
 
 def _long(scope: Scope, choice: Choice, row: Row, drawn: Drawn) -> Iterator[Block]:
@@ -70,27 +66,31 @@ def _long(scope: Scope, choice: Choice, row: Row, drawn: Drawn) -> Iterator[Bloc
     # Brief facts stand two to a line.
     paired = [(*left, *right) for left, right in zip_longest(brief[::2], brief[1::2], fillvalue=("", ""))]
     parts = _parts(outlines_of(record, scope.case.marks.kept_regions(row.id)))
-    yield Section(exhibit_title(choice.exhibit_numbers[row.id], scope.numbers[row.id], row), minor=True, room=0.99)
+    number = choice.exhibit_numbers[row.id]
+    # The first shares its page with the section's heading.
+    room, page_room = (_ROOM - _HEADING_HEIGHT, 0) if number == 1 else (_ROOM, NEW_PAGE)
+    yield Section(exhibit_title(number, scope.numbers[row.id], row), minor=True, room=page_room)
     headline = record.headline or wording.MEANINGS[row.outcome]
     yield Banner(wording.outcome_label(row.outcome), headline, colour_of(row.outcome))
     if drawn.problem:
         yield Text("body", f"No figures: {drawn.problem}")
     if drawn.pair:
         panels = [Panel([picture], picture.description) for picture in drawn.pair]
-        yield Gallery(panels, 2, _height_above([*findings, *lengthy, *paired, *parts, *parts[:1]]))
+        yield Gallery(panels, 2, _height_above([*findings, *lengthy, *paired, *parts, *parts[:1]], room))
     yield Table(findings)
     if parts:
         yield Table(parts, (0.27, 0.45, 0.2, 0.08), ("Part", "Where", "Verdict", "Score"))
     if drawn.figure:
         yield drawn.figure
+        yield Text("caption", legend(record))
     yield Table(lengthy)
     yield Table(paired, (0.22, 0.28, 0.22, 0.28))
 
 
-def _height_above(rows: list[tuple[str, ...]]) -> float:
+def _height_above(rows: list[tuple[str, ...]], room: float) -> float:
     """The pictures give way to a long text, so that the exhibit keeps to its page."""
     lines = sum(0.4 + sum(len(line) // _LINE_LETTERS + 1 for line in row[1].split("\n")) for row in rows)
-    return min(_LONG_HEIGHT, max(_LEAST_LONG_HEIGHT, _ROOM - _LINE_HEIGHT * lines))
+    return min(_LONG_HEIGHT, max(_LEAST_LONG_HEIGHT, room - _LINE_HEIGHT * lines))
 
 
 def _examiner(row: Row) -> list[tuple[str, str]]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ganscope.app.casework.preview import Preview
 from ganscope.app.reports.blocks import COLOURS, Illustration
+from ganscope.app.reports.naming import joined
 from ganscope.app.reports.plotting import Axes, Figure
 from ganscope.engines.landmarks.alignment import OUTLINES
 from ganscope.engines.landmarks.reference import FaceReference
@@ -31,7 +32,20 @@ def evidence_figure(preview: Preview, record: Record, reference: FaceReference |
         return None
     buffer = io.BytesIO()
     figure.savefig(buffer, format="jpeg", pil_kwargs={"quality": 88})
-    return Illustration(buffer.getvalue(), "; ".join(filter(None, (axes.get_title() for axes in figure.axes))))
+    return Illustration(buffer.getvalue(), joined((axes.get_title() for axes in figure.axes), "; "))
+
+
+def legend(record: Record) -> str:
+    sentences = (
+        record.spectrum
+        and "Spectra are in cycles a pixel. Rings mark peaks where up-sampling puts them, and squares peaks on "
+        "JPEG's grid; real photos have some of both.",
+        record.decoder_peaks and "Triangles mark the grid of a generator's decoder.",
+        record.faces
+        and not record.frames
+        and "Diamonds mark landmarks that lie unusually far from where real faces have them.",
+    )
+    return joined(sentences, " ")
 
 
 def _draw_spectra(figure: Figure, preview: Preview, record: Record) -> None:

@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ganscope.app import wording
 from ganscope.app.casework.marks import KeptRegion
-from ganscope.app.reports.naming import colour_of
+from ganscope.app.reports.naming import colour_of, joined
 from ganscope.app.reports.plotting import BOLD_FONT_FILE
 from ganscope.engines.record import Record, Region
 from ganscope.engines.regions.names import region_names
@@ -51,6 +51,11 @@ def annotated(clean: Image.Image, record: Record, outlines: list[Outline]) -> Im
         if _shows_in(outline.region, record.shown_seconds):
             _draw_outline(pen, outline, scale, unit, image.width)
     return image
+
+
+def marks_caption(record: Record, outlines: list[Outline]) -> str:
+    shown = joined((outlines and "judged parts outlined", record.faces and "facial landmarks dotted"), " and ")
+    return f"With {shown}" if shown else "The same: it was judged whole, so no part is marked"
 
 
 def _shows_in(region: Region, seconds: float | None) -> bool:

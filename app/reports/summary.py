@@ -71,6 +71,8 @@ def _cautions(scope: Scope) -> Iterator[str]:
         yield "These results come from models other than the ones now in use on this machine."
     if loss := scope.case.detail("incomplete"):
         yield f"The case is incomplete. {loss}"
+    if fault := scope.case.log_fault():
+        yield fault
 
 
 def _results(files: list[Row], items: list[Row], choice: Choice) -> str:

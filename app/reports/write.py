@@ -19,11 +19,7 @@ from ganscope.engines.problems import Problem
 _DEFAULTS = ReportOptions()
 
 
-def write_report(
-    case_path: Path, out: Path, options: ReportOptions = _DEFAULTS, ids: list[int] | None = None
-) -> Work[str]:
-    if isinstance(options, str):
-        options = ReportOptions(key=options, ids=ids)
+def write_report(case_path: Path, out: Path, options: ReportOptions = _DEFAULTS) -> Work[str]:
     suffix = out.suffix.lower()
     if suffix not in SUFFIXES:
         raise Problem(f"A report's name ends in one of {', '.join(SUFFIXES)}.")
@@ -35,7 +31,7 @@ def write_report(
             yield from check_all(case, scope.rows)
             yield from _write(scope, partial, suffix)
         if case.writable:
-            case.log("Wrote a report", f"{printable(out)} (SHA-256 {hash_file(out)}). {scope.extent}.")
+            case.log("Wrote a report", f"{printable(out.absolute())} (SHA-256 {hash_file(out)}). {scope.extent}.")
     unlogged = "" if case.writable else " The case is read-only, so its log does not record this."
     return f"The report is in {displayable(out)}.{unlogged}"
 

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from reportlab import platypus
 from reportlab.lib.pagesizes import A4
 
-from ganscope.app.reports.blocks import INK, Banner, Blanks, Gallery, Illustration, Panel, Table, Text
+from ganscope.app.reports.blocks import INK, RULE, Banner, Blanks, Gallery, Illustration, Panel, Table, Text
 from ganscope.app.reports.pdf.text import paragraph
 
 MARGIN = 50
 WIDTH, HEIGHT = (side - 2 * MARGIN for side in A4)
-RULE = "#c5cad1"
 _GAP = 6
 # ReportLab measures a table again for each page it splits over, so long ones are cut first.
 _TABLE_ROWS = 200
+_TALL_LETTERS = 700
 _FLUSH: list[tuple] = [("VALIGN", (0, 0), (-1, -1), "TOP"), ("LEFTPADDING", (0, 0), (-1, -1), 0)]
 
 
@@ -70,9 +70,18 @@ def _table(table: Table) -> Iterator[platypus.Table]:
 
     for start in range(0, len(table.rows), _TABLE_ROWS):
         header = [line(table.header, [label] * len(widths))] if table.header else []
-        rows = [line(row, styles) for row in table.rows[start : start + _TABLE_ROWS]]
+        some = table.rows[start : start + _TABLE_ROWS]
+        rows = [line(row, styles) for row in some]
+        # Only a row that may outgrow a page is split, or any could leave its first line under a stray header.
+        tall = any(len(text) + 80 * text.count("\n") > _TALL_LETTERS for row in some for text in row)
         yield platypus.Table(
-            header + rows, widths, style=style, repeatRows=len(header), splitInRow=30, spaceBefore=3, spaceAfter=5
+            header + rows,
+            widths,
+            style=style,
+            repeatRows=len(header),
+            splitInRow=int(tall),
+            spaceBefore=3,
+            spaceAfter=5,
         )
 
 

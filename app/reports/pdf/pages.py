@@ -10,8 +10,8 @@ from reportlab import platypus, rl_config
 from reportlab.lib.pagesizes import A4
 from reportlab.pdfgen.canvas import Canvas
 
-from ganscope.app.reports.blocks import Block, Section, TableOfContents
-from ganscope.app.reports.pdf.flowables import HEIGHT, MARGIN, RULE, WIDTH, flowables
+from ganscope.app.reports.blocks import RULE, Block, Section, TableOfContents
+from ganscope.app.reports.pdf.flowables import HEIGHT, MARGIN, WIDTH, flowables
 from ganscope.app.reports.pdf.fonts import REGULAR
 from ganscope.app.reports.pdf.text import FAINT, paragraph
 from ganscope.engines.files import displayable

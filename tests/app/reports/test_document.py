@@ -104,9 +104,14 @@ def test_case_keeps_the_examiners_texts_and_the_reports_hash(case, rows, report,
 def test_150_accused_and_marked_profiles_take_under_40_pages(case, pages):
     pictures = {f"profile_{number:03}.png": crop for number, crop in enumerate(crops(150, 64))}
     rows = file_pictures(case, pictures, **ACCUSED)
-    case.marks.set_finding(rows, "generated")
+    with case.transaction():
+        for row in rows:
+            case.marks.set_finding([row], "generated")
+            case.marks.set_source([row], f"https://example.org/@{row.id}")
+            case.marks.set_note([row], "The ears differ.")
     texts = pages()
     assert len(texts) < 40
+    assert "more, which the JSON report gives" in " ".join(texts)
     assert sorted(exhibits(" ".join(texts))) == list(pictures)
 
 
@@ -237,7 +242,7 @@ def test_scanned_face_gets_every_figure(ganscope, tmp_path):
     ganscope("scan", tmp_path / "a.png", "--case", tmp_path / "b.ganscope", "--engines", "spectrum,landmarks")
     ganscope("report", tmp_path / "b.ganscope", "--out", tmp_path / "r.pdf", "--file", tmp_path / "a.png")
     (page,) = [page for page in pypdf.PdfReader(tmp_path / "r.pdf").pages if "unmarked" in page.extract_text()]
-    assert sorted(image.image.width for image in page.images) == [900, 900, 1350]
+    assert sorted(image.image.width for image in page.images) == [902, 902, 1350]
 
 
 @needs_corpus
