@@ -42,10 +42,13 @@ def scan(
     examiner: str | None = None,
     scheduler: str | None = None,
     warn: Callable[[str], object] = warnings.warn,
+    items_left: Callable[[int], object] | None = None,
 ) -> Generator[Record, None, None]:
     """Yield a record for each file under `paths`, in name order, each followed by those of the items inside it.
 
-    A file that cannot be read has a record too, whose `error` says why. The keywords are the options of `ganscope scan`.
+    A file that cannot be read has a record too, whose `error` says why.
+    `warn` is told of each warning, and `items_left` of how many items the archives under way still hold, since an archive's
+    records come only once all are judged. The other keywords are the options of `ganscope scan`.
     """
     named, settings = _listed(paths), _settings(engines, models, device)
     details = {name: text for name, text in (("examiner", examiner), ("case_id", case_id)) if text is not None}
@@ -67,7 +70,7 @@ def scan(
             pool: Pool = ClusterPool(scheduler) if scheduler else LocalPool(jobs or default_jobs())
             # It closes before the case does, which only its last connection can leave as one plain file.
             stack.enter_context(closing(pool))
-            yield from scan_in_order(walk(named), settings, pool, opened)
+            yield from scan_in_order(walk(named), settings, pool, opened, items_left)
             if pool.fallback:
                 warn(pool.fallback)
 

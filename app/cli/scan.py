@@ -41,16 +41,29 @@ def run(arguments: argparse.Namespace) -> int:
         for name in ("engines", "device", "jobs", "case", "case_id", "examiner", "scheduler")
     }
     status = 0
-    # On a terminal the results are their own progress.
-    bar = tqdm(unit=" files", delay=3, mininterval=1 if sys.stderr.isatty() else 30, disable=sys.stdout.isatty())
-    with bar, closing(scan(arguments.paths, models=arguments.model, warn=say, **options)) as records:
+    shares_the_screen = sys.stdout.isatty() and sys.stderr.isatty()
+    seconds = 1 if sys.stderr.isatty() else 30
+    bar = tqdm(unit=" files", delay=3, mininterval=seconds, miniters=0, leave=not shares_the_screen)
+
+    def make_way() -> None:
+        if shares_the_screen:
+            bar.clear()
+
+    def show_items(left: int) -> None:
+        bar.set_postfix_str(f"{left:,} items to go" if left else "", refresh=False)
+        bar.update(0)
+
+    records = scan(arguments.paths, models=arguments.model, warn=say, items_left=show_items, **options)
+    with bar, closing(records):
         # A scan that cannot start prints no header.
         first = next(records, None)
+        make_way()
         write = _writer(arguments.format)
         if first is None:
             say("there are no files in that folder.")
             return 0
         for record in chain([first], records):
+            make_way()
             write(record)
             sys.stdout.flush()
             bar.update()

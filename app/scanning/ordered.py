@@ -1,7 +1,7 @@
 """A whole scan, in order: how the command line and the Python API turn the loop."""
 
 from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
 from itertools import islice
 
 from ganscope.app.casework.case import Case
@@ -20,7 +20,11 @@ _MOST_AHEAD = 4096
 
 
 def scan_in_order(
-    entries: Iterable[Entry], settings: Settings, pool: Pool, case: Case | None = None
+    entries: Iterable[Entry],
+    settings: Settings,
+    pool: Pool,
+    case: Case | None = None,
+    items_left: Callable[[int], object] | None = None,
 ) -> Generator[Record, None, None]:
     """Each entry's own record, then those of the items inside it. What a case has already is not computed again."""
     loop, remaining = ScanLoop(settings, pool, case), iter(entries)
@@ -35,6 +39,8 @@ def scan_in_order(
                 order += loop.admit(batch)
             elif order:
                 fresh.update((one.file, [one.record, *one.items]) for one in loop.turn().finished)
+                if items_left:
+                    items_left(loop.dispatcher.unjudged_items)
             else:
                 break
             while order and order[0][1].id not in loop.unfinished:

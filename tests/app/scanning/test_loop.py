@@ -101,6 +101,12 @@ def test_large_archive_goes_out_in_chunks_is_counted_by_item_and_can_be_paused_a
     assert (loop.turn(0).finished, loop.idle, len(pool.tries)) == ([], True, status.done + 1)
 
 
+def test_archive_that_has_yielded_nothing_yet_tells_how_much_is_left():
+    pool, told = PretendPool(2, {"/big": [f"{number} fine" for number in range(1000)]}), []
+    next(scan_in_order([Entry("/big")], light(), pool, items_left=told.append))
+    assert (told[0], told[-1], sorted(told, reverse=True)) == (1000, 0, told)
+
+
 def test_records_keep_the_path_as_it_was_given():
     pool = PretendPool(1, {str(Path("a.zip").absolute()): ["b fine"]})
     own, item = scan_in_order([Entry("./a.zip")], light(), pool)
