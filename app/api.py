@@ -1,6 +1,5 @@
 """What `import ganscope` offers. Evidence is decoded and scored in processes of our own, never in the caller's."""
 
-import atexit
 import os
 import threading
 import warnings
@@ -105,9 +104,7 @@ def open_case(path: PathName) -> OpenCase:
 @cached({}, lock=threading.Lock())
 def _standing_pool(process: int) -> LocalPool:
     """One for each process, since a fork cannot use its parent's workers."""
-    pool = LocalPool(default_jobs())
-    atexit.register(lambda: pool.close() if os.getpid() == process else None)
-    return pool
+    return LocalPool(default_jobs())
 
 
 def _listed(paths: PathName | Iterable[PathName]) -> list[str]:

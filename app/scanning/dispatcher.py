@@ -180,7 +180,7 @@ class Dispatcher:
             function, arguments = worker.analyse_items, (first.task.path, items)
             seconds = seconds_allowed(signed_size(first.signature))
         left = self.waiting(settings) + len(self._waiting_items) + len(self._underway)
-        future = self._pool.submit(
+        future: Future[list[Any]] = self._pool.submit(
             function, settings, *arguments, self._case, seconds=seconds, urgent=first.urgent, pictures=left
         )
         self._in_flight[future] = chunk

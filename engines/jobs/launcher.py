@@ -89,7 +89,7 @@ class Launcher:
             return self._ask(self._new_template())
 
     def _ask(self, template: Child) -> Child:
-        ours, theirs = socket.socketpair()
+        ours, theirs = _socket_pair()
         with ours, theirs:
             try:
                 # Where the template has ended, its last message says why.
@@ -104,7 +104,7 @@ class Launcher:
     def _new_template(self) -> Child:
         if self._closed:
             raise CancelledError
-        self._post, theirs = socket.socketpair()
+        self._post, theirs = _socket_pair()
         with theirs:
             arguments = self._setup, theirs.fileno()
             self._template = spawn(_be_template, *arguments, environment=_ENVIRONMENT, pass_fds=(theirs.fileno(),))
@@ -115,6 +115,14 @@ class Launcher:
             self._template.stop()
             self._post.close()
             self._template = None
+
+
+def _socket_pair() -> tuple[socket.socket, socket.socket]:
+    """Blocking, whatever default timeout the API's caller has set."""
+    pair = socket.socketpair()
+    for end in pair:
+        end.setblocking(True)
+    return pair
 
 
 def _channel_on(descriptor: int) -> Channel:

@@ -1,5 +1,6 @@
 """Calling functions in worker processes, so that a crash or a hang costs one call and no more."""
 
+import atexit
 import os
 import threading
 import traceback
@@ -27,6 +28,9 @@ class Workers:
         self._idle: list[Child] = []
         self._living: set[Child] = set()
         self._closed = False
+        self._process = os.getpid()
+        # Later in the exit the threads that serve the workers are frozen, and closing would wait for them.
+        atexit.register(self.close)
 
     def submit(
         self, function: Callable[..., Answer], *arguments: object, seconds: float | None = None
@@ -66,7 +70,10 @@ class Workers:
         self._start_turns()
 
     def close(self) -> None:
-        """Ends the workers at once, busy or not."""
+        """Ends the workers at once, busy or not. In a fork of this process they are not ours to end."""
+        if os.getpid() != self._process:
+            return
+        atexit.unregister(self.close)
         with self._lock:
             self._closed = True
             living, waiting = list(self._living), list(self._waiting)

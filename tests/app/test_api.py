@@ -59,6 +59,23 @@ def test_documented_examples_run_in_a_script_with_no_guard_beside_the_users_own_
     assert not list(tmp_path.glob("*-wal"))
 
 
+def test_script_may_set_a_socket_timeout_fork_and_end_in_the_middle_of_a_scan(tmp_path):
+    script = """
+import os, socket, sys, ganscope
+socket.setdefaulttimeout(0.01)
+records = ganscope.scan(".", engines="spectrum", jobs=1)
+next(records)
+if os.fork() == 0:
+    sys.exit()
+os.wait()
+print(next(records).status)
+"""
+    command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", script]
+    folder = save_all(tmp_path, crops(60, 128))
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False, timeout=180)
+    assert (result.returncode, result.stdout, result.stderr) == (0, "ok\n", "")
+
+
 def test_same_pixels_get_the_same_score_in_any_form(tmp_path):
     image = next(crops(1))
     pixels, exif = np.asarray(image), Image.Exif()
