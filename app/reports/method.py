@@ -29,6 +29,7 @@ UNMEASURED = (
     "models and other generators of today."
 )
 _READING = "Each file was read without being changed, and its SHA-256 identifies the bytes that were analysed."
+_AS_NOW = "This describes the engines as they are now. The models that gave these results may have worked otherwise."
 _WEIGHING = [
     "The engines' evidence is weighed into a likelihood ratio: how much likelier it is from a generated picture than "
     "from a real one. The score is the probability of generation if both were equally likely beforehand.",
@@ -46,7 +47,12 @@ def method_sentences(scope: Scope) -> list[str]:
         for name in scope.settings.engines
     ]
     has_parts = any(record.regions or record.parent for record in scope.sample)
-    return [_READING, *engines, *_WEIGHING, *([names.METHOD] if has_parts else [])]
+    sentences = [_READING, *engines, *_WEIGHING]
+    if has_parts:
+        sentences.append(names.METHOD)
+    if scope.other_models:
+        sentences.append(_AS_NOW)
+    return sentences
 
 
 def method(scope: Scope) -> Iterator[Block]:

@@ -17,7 +17,7 @@ from ganscope.engines.models.file import Model
 from ganscope.engines.models.store import list_models
 from ganscope.engines.problems import Problem
 from ganscope.engines.record import ErrorRates, ModelUsed, Record, Regime
-from ganscope.engines.settings import software_version
+from ganscope.engines.settings import Settings, software_version
 
 _SAMPLE = 2000
 
@@ -73,6 +73,11 @@ class Scope:
     @property
     def used(self) -> list[ModelUsed]:
         return self.settings.models if self.settings else []
+
+    @cached_property
+    def other_models(self) -> bool:
+        """Whether a scan on this machine would now use other models than those that gave the results."""
+        return self.settings is not None and Settings.current(self.settings.engines).used != self.used
 
     @cached_property
     def models(self) -> dict[str, Model]:

@@ -12,7 +12,6 @@ from ganscope.app.reports.naming import counted, joined, readable_time
 from ganscope.app.reports.scope import Scope
 from ganscope.engines.models.card import GAN, SIMULATED, TODAY
 from ganscope.engines.record import ErrorRates, Outcomes, Regime
-from ganscope.engines.settings import Settings
 
 _UNJUDGED = {
     "error": "The file could not be read, so nothing is said about it.",
@@ -67,7 +66,7 @@ def _cautions(scope: Scope) -> Iterator[str]:
             f"Changed, missing or unreadable since the analysis: {counted(lost, 'file')}. "
             "The results are those of the bytes that were analysed then."
         )
-    if scope.settings and Settings.current(scope.settings.engines).used != scope.used:
+    if scope.other_models:
         yield "These results come from models other than the ones now in use on this machine."
     if loss := scope.case.detail("incomplete"):
         yield f"The case is incomplete. {loss}"
