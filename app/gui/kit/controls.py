@@ -1,6 +1,6 @@
 """Buttons, choices and menu entries, each joined to what it does."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
@@ -76,7 +76,7 @@ def check_box(text: str, checked: bool = True) -> QCheckBox:
     return widget
 
 
-def choice(name: str, options: Mapping[str, object], act: Callable[[], object]) -> QComboBox:
+def choice(name: str, options: Mapping[str, object] | Sequence[str], act: Callable[[], object]) -> QComboBox:
     widget = QComboBox()
     widget.setAccessibleName(name)
     widget.setToolTip(name)
@@ -87,14 +87,17 @@ def choice(name: str, options: Mapping[str, object], act: Callable[[], object]) 
     return widget
 
 
-def offer(widget: QComboBox, options: Mapping[str, object]) -> None:
+def offer(widget: QComboBox, options: Mapping[str, object] | Sequence[str]) -> None:
     """Replace a choice's options without acting, and keep the chosen one if it is still there."""
-    chosen = widget.currentText()
+    chosen, position = widget.currentText(), widget.currentIndex()
     widget.blockSignals(True)
     widget.clear()
-    for text, value in options.items():
-        widget.addItem(text, value)
-    widget.setCurrentText(chosen)
+    for text in options:
+        widget.addItem(text, options[text] if isinstance(options, Mapping) else text)
+    # Two options may read the same, so the place is tried before the text.
+    widget.setCurrentIndex(
+        position if position >= 0 and widget.itemText(position) == chosen else max(0, widget.findText(chosen))
+    )
     widget.blockSignals(False)
 
 

@@ -27,6 +27,7 @@ from ganscope.engines.files import displayable, user_folder
 from ganscope.engines.outputs import writing_output
 from ganscope.engines.problems import Problem
 
+_NOTICE_MILLISECONDS = 6000
 _READ_ONLY = "This case is read-only. Save it elsewhere to work on it."
 
 
@@ -93,7 +94,7 @@ class CaseCommands:
             text = (
                 f"Removed {removed} from the case, and logged it. Nothing was deleted from the disk. Ctrl+Z undoes it."
             )
-            self._frame.banner.warn(text)
+            self._frame.statusBar().showMessage(text, _NOTICE_MILLISECONDS)
 
     def report(self, selected: bool) -> None:
         case, triage = self._ready_case(), self._workspace.triage

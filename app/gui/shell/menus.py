@@ -54,7 +54,7 @@ class Menus:
         action(menu, "&Quit", self._frame.close, "Ctrl+Q")
 
     def _mark(self, menu: QMenu) -> None:
-        self._on_case(menu, "&Undo", lambda do: do.workspace.undo(), _Key.Undo)
+        self._always(menu, "&Undo", lambda do: do.workspace.undo(), _Key.Undo).setEnabled(False)
         menu.addSeparator()
         onward = QMenu("Mark and go to the ne&xt", menu)
         for finding, key in FINDING_KEYS.items():

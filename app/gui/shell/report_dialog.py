@@ -33,7 +33,7 @@ class ReportDialog(QDialog):
         self._case, self._key, self._scopes = case, key, scopes
         self._pause = QTimer(self, singleShot=True, interval=900)
         self._pause.timeout.connect(self._make_pages)
-        self.scope = choice("Files", dict.fromkeys(scopes), self._pause.start)
+        self.scope = choice("Files", list(scopes), self._pause.start)
         self.scope.setCurrentText(scope)
         self.exhibits = choice("Exhibits", {text: name for name, text in EXHIBITS.items()}, self._pause.start)
         self.sections = {name: check_box(title) for name, title in SECTIONS.items()}

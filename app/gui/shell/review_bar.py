@@ -73,8 +73,11 @@ class ReviewBar(QFrame):
 
     def show_rows(self, rows: list[Row]) -> None:
         """Raises, and stays with the earlier rows, if what was typed for them cannot be saved."""
-        self.save()
-        self.ids = [one.id for one in rows]
+        ids = [one.id for one in rows]
+        # A scan sorts the list again and again, which must not end a word that is being typed.
+        if ids != self.ids:
+            self.save()
+            self.ids = ids
         self.show_marks()
 
     def show_marks(self) -> None:

@@ -33,6 +33,7 @@ class Together(QObject):
         row = self._triage.selection.current
         if not (row and row.judged and row.width):
             raise Problem("Select an analysed picture first.")
+        self._triage.show_busy("Looking for similar pictures…")
         work = partial(more_like, rows=list(self._triage.files.rows.values()), row=row)
         self._session.reader.run("like", self._session.require_case().path, work, partial(self._show_like, row))
 
@@ -62,5 +63,6 @@ class Together(QObject):
         self.grouped.emit()
 
     def _show_like(self, row: Row, ids: list[int]) -> None:
+        self._triage.show_busy("")
         self._triage.show_like(Lookalikes(row.name, [row.id, *ids]))
         self.lookalikes_shown.emit()

@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction, QContextMenuEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QStackedWidget, QWidget
 
 from ganscope.app.casework.rows import EARLIER_MARKS, Row
-from ganscope.app.gui.kit.controls import Segments, button
+from ganscope.app.gui.kit.controls import Segments, tool, without_mnemonics
 from ganscope.app.gui.kit.icons import icon
 from ganscope.app.gui.kit.layout import column
 from ganscope.app.gui.shell.review_bar import ReviewBar
@@ -20,6 +20,8 @@ from ganscope.app.gui.triage.film_strip import FilmStrip
 from ganscope.app.gui.triage.page import TriagePage
 from ganscope.app.gui.views.inspector import Inspector
 from ganscope.engines.problems import Problem
+
+_BEST_COPY = "The case has a copy of this picture that holds more evidence. Go to it (B)"
 
 
 class Workspace(QWidget):
@@ -35,8 +37,8 @@ class Workspace(QWidget):
         self.inspector.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.inspector.setFocusProxy(self.film_strip)
         self.together = Together(session, self.triage)
-        self.best_copy = button("A better copy is in the case: go to it", self.together.go_to_best_copy)
-        self.inspector.card.offers.insertWidget(0, self.best_copy)
+        self.best_copy = tool("Best copy", _BEST_COPY, self.together.go_to_best_copy, icon("star"))
+        self.inspector.image.tools.insertWidget(0, self.best_copy)
         self.review = ReviewBar(session, self._rows_of)
         self.modes = Segments()
         self.modes.add("triage", "Triage", "Many files at once (I or Esc)", icon("view-grid"))
@@ -166,7 +168,7 @@ class Workspace(QWidget):
         earlier = any(row.finding in EARLIER_MARKS for row in self.triage.files.rows.values())
         self.triage.filters.offer_marks(tags, earlier)
         step = case.marks.next_undo if case else None
-        self._undo.setText(f"&Undo: {step.replace('&', '&&')}" if step else "&Undo")
+        self._undo.setText(f"&Undo: {without_mnemonics(step)}" if step else "&Undo")
         self._undo.setEnabled(step is not None)
 
     def _follow_selection(self) -> None:
@@ -184,6 +186,6 @@ class Workspace(QWidget):
             self._session.hurry(current)
         # Triage shows no file's evidence, so it decodes none.
         shown = current if self.inspecting else None
-        if shown != self.inspector.row or shown is None:
+        if shown != self.inspector.row:
             self.inspector.show_row(shown)
         self.best_copy.setVisible(bool(current and self.triage.files.copies.better_than(current)))

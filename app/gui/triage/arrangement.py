@@ -122,5 +122,6 @@ def _runs(rows: list[Row], key: Callable[[Row], str]) -> dict[str, list[Row]]:
 def _by_likeness(rows: list[Row], copies: Copies) -> list[tuple[str, list[Row]]]:
     left, runs = {row.id: row for row in rows}, []
     for number, group in enumerate(copies.groups, 1):
-        runs.append((f"Group {number}: {group.description}", [left.pop(id) for id in group.ids if id in left]))
+        kind = "identical files" if group.identical else "copies of one picture, the best first"
+        runs.append((f"Group {number}: {kind}", [left.pop(id) for id in group.ids if id in left]))
     return [*runs, ("In no group", list(left.values()))]

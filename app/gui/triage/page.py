@@ -57,7 +57,7 @@ class TriagePage(QWidget):
         self.show_all = tool("Show all", "Clear every filter", self._show_all, icon("filter-remove-outline"))
         self._busy = hint(wrap=False)
         self.grouping = choice("Group by", GROUPINGS, self._group)
-        self.order = choice("Sort by", dict.fromkeys(_ORDERS), self._sort_as_chosen)
+        self.order = choice("Sort by", list(_ORDERS), self._sort_as_chosen)
         self.tile_size = slider("Tile size", 96, 360, side, self.gallery.set_side)
         self.tile_size.setFixedWidth(84)
         self.form = Segments()

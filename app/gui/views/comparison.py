@@ -21,7 +21,7 @@ class Comparison(QDialog):
         self._background = Background(self)
         self.finished.connect(self._background.close)
         self.images = [ImageView(self._background) for _ in files]
-        self.spectra = [SpectrumView(self._background, with_reference=False) for _ in files]
+        self.spectra = [SpectrumView(self._background, with_typical=False, with_profiles=False) for _ in files]
         self.figure = styled(QWidget(), "panel")
         layout = QGridLayout(self.figure)
         layout.setContentsMargins(0, 0, 0, 0)

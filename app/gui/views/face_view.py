@@ -65,7 +65,7 @@ class FaceView(QWidget):
 
     def show_faces(self, faces: dict[str, Face], otherwise: str) -> None:
         self._faces = list(faces.values())
-        offer(self.which, dict.fromkeys(faces))
+        offer(self.which, list(faces))
         self.which.setVisible(len(faces) > 1)
         self._figures.setVisible(bool(faces))
         self.summary.setText(otherwise)

@@ -16,7 +16,7 @@ from ganscope.engines.record import Record
 
 Tag = tuple[str, str, str]
 _CAUTION = "Anyone can write or remove metadata. None of it affects the score."
-_THUMBNAIL_SIDE = 150
+_THUMBNAIL_SIDE = 180
 _LONGEST_CELL, _LONGEST_TIP = 300, 3000
 
 
@@ -74,9 +74,10 @@ class FileView(QWidget):
         parts = []
         if findings := history(record):
             parts += [text.heading("What its history shows"), text.bullets(findings)]
+        parts.append(text.facts(file_facts(record)))
         if thumbnail and self._loaded:
-            parts.append(self._side_by_side({"Embedded thumbnail": thumbnail, "The picture": self._loaded.overview}))
-        parts += [text.heading("Facts"), text.facts(file_facts(record))]
+            pair = self._side_by_side({"Embedded thumbnail": thumbnail, "The picture": self._loaded.overview})
+            parts.insert(len(parts) - 1 if record.provenance.thumbnail == "differs" else len(parts), pair)
         if chain := signing_chain(record):
             parts += [text.heading("Edits and signers, oldest first"), text.facts(chain)]
         self.summary.setHtml("".join(parts) + f"<p><i>{_CAUTION}</i></p>")
@@ -92,8 +93,8 @@ class FileView(QWidget):
             )
             pixmap.setDevicePixelRatio(ratio)
             self.summary.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), pixmap)
-            cells.append(f"<td>{text.heading(caption)}<img src='{name}'></td><td width='12'></td>")
-        return f"<table><tr>{''.join(cells)}</tr></table>"
+            cells.append(f"<td width='50%'><b>{caption}</b><br><img src='{name}'></td>")
+        return f"<table width='100%' cellpadding='3'><tr>{''.join(cells)}</tr></table>"
 
     def _search(self) -> None:
         self._turn_to("tags")

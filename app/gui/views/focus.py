@@ -5,10 +5,10 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtCore import QObject
 
-from ganscope.app import wording
 from ganscope.app.casework.rows import Row
 from ganscope.app.gui.kit.background import Background
-from ganscope.app.gui.kit.controls import button
+from ganscope.app.gui.kit.controls import tool
+from ganscope.app.gui.kit.icons import icon
 from ganscope.app.gui.state.session import Session
 from ganscope.app.gui.views.face_figures import lies_within
 from ganscope.app.gui.views.face_view import FaceView
@@ -48,9 +48,10 @@ class Focus(QObject):
         self._loaded: Loaded | None = None
         self._seconds: float | None = None
         self.area_record: Record | None = None
-        self.keep, self.drop = button("Keep in the case", self._keep), button("Drop from the case", self._drop)
-        self.back = button("Back to the whole file", self.widen)
-        for position, offer in enumerate((self.keep, self.drop, self.back)):
+        self.back = tool("Whole file", "Back to the whole file's verdict (Esc)", self.widen, icon("arrow-left"))
+        self.keep = tool("Keep in the case", "Keep this area and its verdict", self._keep, icon("pin-outline"))
+        self.drop = tool("Drop from the case", "Drop this kept area", self._drop, icon("pin-off-outline"))
+        for position, offer in enumerate((self.back, self.keep, self.drop)):
             card.offers.insertWidget(position, offer)
         image.region_selected.connect(self._show)
         image.area_changed.connect(self._follow_area)
@@ -104,7 +105,7 @@ class Focus(QObject):
         else:
             self._show_file_verdict()
         self._show_faces(self.area_record or self._frame_record, box)
-        self._show_spectrum(_DRAGGED if area else named and named.name, box)
+        self._show_spectrum(box)
 
     def _show_file_verdict(self) -> None:
         if self._record and self._record.verdict:
@@ -114,16 +115,12 @@ class Focus(QObject):
             self._card.show_message(row.outcome if row else None, (row and row.error) or "", self._cautions)
 
     def _show_region_verdict(self, named: NamedRegion) -> None:
-        record, verdict = self._record or _NOTHING, named.region.verdict or "inconclusive"
-        whole = f"The file as a whole: {wording.OUTCOMES[record.verdict or 'waiting'][1].lower()}."
         cautions = list(self._cautions)
         if kept := named.kept:
-            whole += f" Chosen by {kept.examiner or 'the analyst'} on {kept.time[:10]}. {_PICKED}"
+            cautions.append(f"Chosen by {kept.examiner or 'the analyst'} on {kept.time[:10]}. {_PICKED}")
             if kept.settings != self._session.shown_key:
-                cautions.append("This area was judged by other models than those on show.")
-        headline = f"{wording.MEANINGS[verdict].replace('The picture', 'This part')} {whole}"
-        part = Record(path=record.path, verdict=verdict, score=named.region.score, headline=headline)
-        self._card.show_record(part, cautions, named.name, weighed=False)
+                cautions.append("It was judged by other models than those on show.")
+        self._card.show_region(named, self.regions, self._record or _NOTHING, cautions)
 
     def _show_area_verdict(self) -> None:
         record = self.area_record
@@ -144,11 +141,11 @@ class Focus(QObject):
         otherwise = summaries.get(LANDMARKS.name, "Faces were not examined here." if self._record else "")
         self._face.show_faces(faces, "No face was found in this part." if numbered else otherwise)
 
-    def _show_spectrum(self, part: str | None, box: Box | None) -> None:
+    def _show_spectrum(self, box: Box | None) -> None:
         if not self._loaded:
             self._spectrum.clear("")
-        elif part and box:
-            self._spectrum.show_source(part.capitalize(), partial(mean_power, self._loaded.preview.image, box=box))
+        elif box:
+            self._spectrum.show_source("This part", partial(mean_power, self._loaded.preview.image, box=box))
         else:
             self._spectrum.show_source("This picture", self._loaded.power, peaks_of(self._frame_record))
 

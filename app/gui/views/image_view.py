@@ -66,9 +66,7 @@ class ImageView(QWidget):
         self.drag_area = toggle(
             "Area", "Drag over the picture to judge that area alone", self._toggle_area, icon("selection-drag")
         )
-        self.tools = holding(
-            row(self.part, self.show_outlines, self.show_landmarks, self.show_map, self.drag_area, gap=2)
-        )
+        self.tools = row(self.part, self.show_outlines, self.show_landmarks, self.show_map, self.drag_area, gap=2)
         strip = QLabel(pixmap=colour_strip(SCORE_COLOURS))
         self.legend = holding(row(hint("No sign", wrap=False), strip, hint("Looks generated", wrap=False), gap=5))
         header = row(self.title, self.tools, grow=self.title)
@@ -120,7 +118,7 @@ class ImageView(QWidget):
 
     def show_regions(self, regions: list[NamedRegion]) -> None:
         self._regions = regions
-        offer(self.part, {"Whole file": None} | dict.fromkeys(named.title for named in regions))
+        offer(self.part, ["Whole file", *(named.title for named in regions)])
         self.part.setVisible(bool(regions))
         self.show_outlines.setVisible(bool(regions))
         self._outline()

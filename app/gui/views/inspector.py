@@ -92,7 +92,7 @@ class Inspector(QSplitter):
         self.noise.background.close()
 
     def _take_up_models(self) -> None:
-        self.row = None
+        self.show_row(None)
         model, earlier = self._session.settings.by_kind[LANDMARKS.name], self._session.earlier
         self.face.use_reference(FaceReference.of(model))
         self.face.use_model(None if earlier and model.used not in earlier.models else model)

@@ -23,8 +23,12 @@ class NamedRegion(NamedTuple):
     kept: KeptRegion | None = None
 
     @property
+    def symbol(self) -> str:
+        return wording.OUTCOMES[self.region.verdict or "inconclusive"][0]
+
+    @property
     def title(self) -> str:
-        return f"{wording.OUTCOMES[self.region.verdict or 'inconclusive'][0]} {self.name.capitalize()}"
+        return f"{self.symbol} {self.name.capitalize()}"
 
     @property
     def area(self) -> QRectF:

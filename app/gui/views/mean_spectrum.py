@@ -43,14 +43,14 @@ class MeanSpectrum(QDialog):
         self.finished.connect(background.close)
         self.summary = label("Reading the files…", bold=True)
         self._counted.connect(self.summary.setText)
-        self.spectrum = SpectrumView(background)
+        self.spectrum = SpectrumView(background, with_typical=False)
         self.spectrum.residual.setChecked(True)
         self.spectrum.show_source("Mean", self._mean)
         self.figure = styled(QWidget(), "panel")
         column(
             self.summary, hint(_HOW_TO_READ), self.spectrum, parent=self.figure, grow=self.spectrum, margin=10, gap=2
         )
-        self.resize(820, min(740, parent.height() - 30))
+        self.resize(600, min(740, parent.height() - 30))
 
     def _mean(self, channel: str, residual: bool) -> Power:
         powers = []

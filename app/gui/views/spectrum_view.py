@@ -26,14 +26,13 @@ def peaks_of(record: Record) -> list[Peak] | None:
 
 
 class SpectrumView(QWidget):
-    def __init__(self, background: Background, with_reference: bool = True) -> None:
-        """The reference is the typical photo's spectrum, and the profiles that set the two against each other."""
+    def __init__(self, background: Background, with_typical: bool = True, with_profiles: bool = True) -> None:
         super().__init__()
         self._background, self._request_name = background, f"spectrum {id(self)}"
         self._source: PowerSource | None = None
         self._title = ""
         self._peaks: list[Peak] | None = None
-        self.channel = choice("Channel", {name: name for name in CHANNELS}, self._request)
+        self.channel = choice("Channel", list(CHANNELS), self._request)
         self.residual = toggle("Noise only", "Remove the scene, so that faint peaks stand out", self._request)
         self.contrast = slider("Contrast", 0, 100, 50, lambda _: self._set_levels())
         self.map, self.typical = SpectrumMap("Spectrum"), SpectrumMap("A typical real photo's spectrum")
@@ -42,13 +41,13 @@ class SpectrumView(QWidget):
         for spectrum in (self.map, self.typical):
             spectrum.setMinimumHeight(_LEAST_MAP_HEIGHT)
             spectrum.pointed_at.connect(lambda text: self.readout.setText(text or _KEY))
-        self._bar = self._colour_bar(self.typical if with_reference else self.map)
+        self._bar = self._colour_bar(self.typical if with_typical else self.map)
         self.profiles = self._build_profiles()
         self.curves = {
             name: self.profiles.line(colour, name)
             for name, colour in zip(("Radial", "Horizontal", "Vertical"), SERIES, strict=False)
         }
-        self.typical_curve = self.profiles.line(GREY, "Typical, radial", dashed=True)
+        self.typical_curve = self.profiles.line(GREY, "Typical, radial" if with_typical else None, dashed=True)
         own = holding(column(self.caption, self.map, grow=self.map, gap=0))
         reference = holding(column(OneLine("A typical real photo"), self.typical, grow=self.typical, gap=0))
         self.maps = row(own, reference)
@@ -56,8 +55,9 @@ class SpectrumView(QWidget):
         self.maps.setStretch(1, 12)
         controls = row(self.channel, self.residual, hint("Contrast", wrap=False), self.contrast, grow=self.contrast)
         column(self.maps, self.readout, controls, self.profiles, parent=self, grow=self.maps, margin=6, gap=2)
-        reference.setVisible(with_reference)
-        self.profiles.setVisible(with_reference)
+        reference.setVisible(with_typical)
+        self.profiles.setVisible(with_profiles)
+        self.typical_curve.setVisible(with_typical)
         self.clear("")
 
     @property

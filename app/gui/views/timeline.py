@@ -63,7 +63,7 @@ class Timeline(Plot):
             colour.setAlpha(50)
             seconds = named.region.from_seconds, named.region.to_seconds
             self.spans.append(pg.LinearRegionItem(seconds, brush=colour, pen=colour, movable=False))
-            pg.InfLineLabel(self.spans[-1].lines[0], named.title, position=0.2, color=GREY, anchor=(0, 0.5))
+            pg.InfLineLabel(self.spans[-1].lines[0], named.symbol, position=0.2, color=GREY, anchors=[(0, 0.5)] * 2)
             self.addItem(self.spans[-1])
 
     def _clicked(self, event: Any) -> None:

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from ganscope.app import wording
 from ganscope.app.gui.kit import text
 from ganscope.app.gui.kit.layout import column, row, scrolling, styled
+from ganscope.app.gui.views.layers import NamedRegion
 from ganscope.app.gui.views.score_scale import ScoreScale
 from ganscope.engines.record import Record
 from ganscope.engines.registry import title_of
@@ -21,8 +22,7 @@ class VerdictCard(QFrame):
     def __init__(self) -> None:
         super().__init__()
         styled(self, "panel")
-        self.title = text.OneLine()
-        self.title.setFont(text.label(bold=True, scale=1.4).font())
+        self.title = text.label(bold=True, scale=1.35)
         self.score, self.scale = text.hint(wrap=False), ScoreScale()
         self.caution, self.headline = styled(text.label(), "caution"), text.label()
         self.evidence, self.rates = text.markup_label(), text.markup_label(scale=0.88)
@@ -30,7 +30,8 @@ class VerdictCard(QFrame):
         self.sheet = QFrame()
         column(self.evidence, None, parent=self.sheet).setContentsMargins(_SIDES, 4, _SIDES, 0)
         scroll = scrolling(self.sheet, "Evidence")
-        scroll.setMinimumHeight(36)
+        scroll.setMinimumHeight(24)
+        scroll.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         top = column(
             row(self.title, self.score, self.scale, grow=self.title), self.caution, self.headline, self.offers, gap=3
         )
@@ -53,18 +54,41 @@ class VerdictCard(QFrame):
         self.rates.clear()
         self.rates.hide()
 
-    def show_record(self, record: Record, cautions: Sequence[str] = (), part: str = "", weighed: bool = True) -> None:
-        """A region's own score is stored without the evidence and the rates that would weigh it."""
+    def show_record(self, record: Record, cautions: Sequence[str] = (), part: str = "") -> None:
         self.show_message(record.verdict, record.headline or wording.MEANINGS[record.verdict or ""], cautions, part)
-        self.score.setText("" if record.score is None else f"Score {wording.score_text(record.score)}")
-        self.scale.show_score(record)
-        if not weighed:
-            return
+        self._show_score(record.score, record)
         self.evidence.setText(_evidence(record) + _weight(record))
+
+    def show_region(
+        self, named: NamedRegion, among: list[NamedRegion], record: Record, cautions: Sequence[str]
+    ) -> None:
+        """A record holds the reasons of its worst part alone, and the rates of the file's verdict."""
+        region = named.region
+        verdict = region.verdict or "inconclusive"
+        meaning = wording.MEANINGS[verdict].replace("The picture", "This part")
+        whole = f"The file as a whole: {wording.OUTCOMES[record.verdict or 'waiting'][1].lower()}."
+        self.show_message(verdict, f"{meaning} {whole}", cautions, named.name)
+        self._show_score(region.score, record)
+        # The more parts a file has, the more each needs, so the file's scale does not fit a part's score.
+        self.scale.hide()
+        parts = [
+            (
+                one.name.capitalize(),
+                wording.outcome_label(one.region.verdict or "inconclusive"),
+                wording.score_text(one.region.score),
+            )
+            for one in among
+        ]
+        is_worst = region is max(record.regions, key=lambda one: one.score or 0, default=None)
+        listing = text.table(("Part", "Verdict", "Score"), parts, padding=1) if len(parts) > 1 else ""
+        self.evidence.setText(listing + (_evidence(record) if is_worst else ""))
+
+    def _show_score(self, score: float | None, record: Record) -> None:
+        self.score.setText("" if score is None else f"Score {wording.score_text(score)}")
+        self.scale.show_score(record)
         self.rates.setText(_rates(record))
         self.rates.setVisible(record.score is not None)
-        rates, quality = record.error_rates, record.quality
-        self.rates.setToolTip(text.paragraph(wording.rates_caption(rates, quality.regime)) if rates and quality else "")
+        self.rates.setToolTip(text.paragraph(_rates_caption(record)))
 
 
 def _evidence(record: Record) -> str:
@@ -85,11 +109,10 @@ def _weight(record: Record) -> str:
         for result in record.engines
         if result.score is not None
     ]
-    rates, quality = record.error_rates, record.quality
     lines = [
         wording.odds_text(record),
         f"Each by itself: {', '.join(scores)}." if scores else "",
-        f"Error rates: {wording.rates_caption(rates, quality.regime)}" if rates and quality else "",
+        _rates_caption(record),
     ]
     paragraphs = "".join(text.paragraph(line) for line in lines if line)
     return text.heading("Weight of the evidence") + paragraphs if paragraphs else ""
@@ -100,3 +123,8 @@ def _rates(record: Record) -> str:
         (_, *header), rows = wording.rates_table(record.error_rates)
         return text.table(("Error rates", *header), rows, padding=1)
     return text.paragraph(wording.error_rate_text(record))
+
+
+def _rates_caption(record: Record) -> str:
+    rates, quality = record.error_rates, record.quality
+    return f"Error rates: {wording.rates_caption(rates, quality.regime)}" if rates and quality else ""

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QGridLayout,
     QInputDialog,
     QLabel,
+    QTabWidget,
     QTreeWidget,
     QTreeWidgetItem,
     QWidget,
@@ -19,7 +20,7 @@ from ganscope.app import wording
 from ganscope.app.gui.kit import text
 from ganscope.app.gui.kit.controls import button
 from ganscope.app.gui.kit.jobs import JobDialog
-from ganscope.app.gui.kit.layout import DIALOG_MARGIN, column, row
+from ganscope.app.gui.kit.layout import DIALOG_MARGIN, column, holding, row
 from ganscope.app.gui.kit.prompts import Banner, ask_save_path, confirm
 from ganscope.engines.models import store as model_store
 from ganscope.engines.models.downloads import DOWNLOADS
@@ -29,6 +30,7 @@ from ganscope.engines.problems import Problem, explain
 from ganscope.engines.registry import title_of
 
 _FILTER = f"GANscope model (*{model_store.SUFFIX})"
+_ON_DOWNLOADS = "Only Download uses the network. On a machine without one, bring the files in a folder."
 
 
 class ModelManager(QDialog):
@@ -47,7 +49,7 @@ class ModelManager(QDialog):
         self.banner, self.card = Banner(), text.Page("Model card")
         self.tree = QTreeWidget()
         self.tree.setRootIsDecorated(False)
-        self.tree.setHeaderLabels(["Model", "Reads", "Status"])
+        self.tree.setHeaderLabels(["Model", "Kind", "Status"])
         self.tree.setFixedWidth(370)
         self.tree.setColumnWidth(0, 140)
         self.tree.setColumnWidth(1, 110)
@@ -63,8 +65,12 @@ class ModelManager(QDialog):
         self.buttons = {name: button(name, partial(self._do, act)) for name, act in acts.items()}
         self._installed = {name: text.hint(wrap=False) for name in DOWNLOADS}
         panes = row(self.tree, self.card, grow=self.card)
-        parts = self.banner, panes, row(*self.buttons.values(), None), text.label("Pretrained files", bold=True)
-        column(*parts, self._list_downloads(), parent=self, grow=panes, margin=DIALOG_MARGIN)
+        self.tabs = QTabWidget()
+        models = column(panes, row(*self.buttons.values(), None), grow=panes, margin=DIALOG_MARGIN)
+        self.tabs.addTab(holding(models), "Models")
+        downloads = column(text.hint(_ON_DOWNLOADS), self._list_downloads(), None, margin=DIALOG_MARGIN)
+        self.tabs.addTab(holding(downloads), "Pretrained files")
+        column(self.banner, self.tabs, parent=self, grow=self.tabs, gap=0)
         self.resize(1120, min(800, parent.height() - 30))
         self._list()
 

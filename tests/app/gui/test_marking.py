@@ -66,6 +66,16 @@ def test_text_belongs_to_the_file_for_which_it_was_typed(window, workspace, pres
     assert (stored(window, "source"), workspace.review.source.text()) == (["@first", "", "", ""], "")
 
 
+def test_a_list_that_is_sorted_again_does_not_end_a_tag_that_is_being_typed(window, workspace, press):
+    press((Key.Key_T, Modifier.ControlModifier), "ri")
+    workspace.triage.sort_by("name", descending=True)
+    press("ng", Key.Key_Return)
+    assert [entry.action for entry in window.commands.session.case.log_entries()][-2:] == [
+        "Analysed with",
+        "Tagged “ring”",
+    ]
+
+
 def test_a_note_that_cannot_be_saved_keeps_its_file_on_show(window, workspace, press, wait, monkeypatch):
     def refuse(*_):
         raise Problem("The disk is full.")

@@ -24,7 +24,8 @@ def test_a_click_selects_a_region_for_the_verdict_spectrum_and_face(with_faces, 
         name, region, _ = image.selected
         assert region.box[0] <= point[0] <= region.box[2]
         assert card.title.text() == f"{outcome_label(region.verdict)}: {name}"
-        wait(lambda name=name: inspector.spectrum.caption.text().startswith(name.capitalize()))
+        wait(lambda: not inspector.background.busy)
+        assert inspector.spectrum.caption.text().startswith("This part")
         assert ("No face" not in inspector.face.summary.text()) == faces
     assert (region.verdict, bool(inspector.spectrum.power.peaks())) == ("likely_generated", True)
     press(Qt.Key.Key_Escape)
@@ -39,7 +40,7 @@ def test_a_dragged_area_gets_its_own_spectrum_and_a_verdict_that_can_be_kept(win
     inspector = show(saved(picture))
     image, focus, canvas = inspector.image, inspector.focus, inspector.image.canvas
     image.drag_area.click()
-    wait(lambda: inspector.spectrum.caption.text().startswith("Dragged area"))
+    wait(lambda: inspector.spectrum.caption.text().startswith("This part"))
     qtbot.mousePress(canvas.viewport(), LEFT, pos=at(canvas, 4, 4))
     for corner in (60, 120):
         qtbot.wait(30)
