@@ -4,6 +4,10 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from itertools import chain
+from operator import attrgetter
+
+import numpy as np
 
 from ganscope.app import wording
 from ganscope.app.casework.groups.find import Group
@@ -11,6 +15,8 @@ from ganscope.app.casework.rows import Filter, Row, nested, sorted_rows
 from ganscope.app.gui.triage.grid import Band
 from ganscope.engines.files import displayable
 
+# A heading, and the ids under it.
+_Run = tuple[str, list[int]]
 GROUPINGS = {
     "Verdict": "verdict",
     "Similar": "similar",
@@ -53,7 +59,7 @@ TRAITS: dict[str, Callable[[Row, Copies], object]] = {
 _KEYS: dict[str, tuple[Callable[[Row], str], str]] = {
     "folder": (lambda row: row.file_path.rpartition(os.sep)[0], os.sep),
     "tag": (lambda row: ", ".join(row.tags), "No tag"),
-    "source": (lambda row: row.source, "No source"),
+    "source": (attrgetter("source"), "No source"),
     "finding": (lambda row: row.finding and row.finding_text, "No finding"),
 }
 
@@ -87,24 +93,37 @@ class Arrangement:
             rows = [row for row in rows if TRAITS[self.trait](row, copies)]
         return rows
 
-    def arrange(self, rows: dict[int, Row], copies: Copies) -> tuple[list[int], list[Band]]:
+    def ranks(self, rows: dict[int, Row]) -> np.ndarray:
+        """Each id's place in the order. Rows are slow to visit out of turn, so they are sorted once, and their ids after."""
+        ids = [row.id for row in sorted_rows(list(rows.values()), *self.order)] if self.order else sorted(rows)
+        ranks = np.zeros(max(rows, default=0) + 1, int)
+        ranks[ids] = np.arange(len(ids))
+        return ranks
+
+    def arrange(self, rows: dict[int, Row], ranks: np.ndarray, copies: Copies) -> tuple[list[int], list[Band]]:
         if self.like:
             alike = self.admitted([rows[id] for id in self.like.ids if id in rows], copies)
             return [row.id for row in alike], [Band(f"{self.like.name}, and the most like it", len(alike))]
         admitted = self.admitted(list(rows.values()), copies)
-        ordered = sorted_rows(admitted, *self.order) if self.order else admitted
-        runs = self._grouped(ordered, copies)
-        if self.grouping != "similar" and any(row.parent for row in admitted):
-            runs = [(title, nested(run)) for title, run in runs]
-        return [row.id for _, run in runs for row in run], [Band(title, len(run)) for title, run in runs if run]
+        has_items = any(map(attrgetter("parent"), admitted))
 
-    def _grouped(self, rows: list[Row], copies: Copies) -> list[tuple[str, list[Row]]]:
-        if not self.grouping:
-            return [("", rows)]
+        def in_order(ids: list[int]) -> list[int]:
+            array = np.array(ids, int)
+            ordered = array[ranks[array].argsort()].tolist()
+            return [row.id for row in nested([rows[id] for id in ordered])] if has_items else ordered
+
         if self.grouping == "similar":
-            return _by_likeness(rows, copies)
+            groups, alone = _by_likeness(admitted, copies)
+            runs = [*groups, ("In no group", in_order(alone))]
+        else:
+            runs = [(title, in_order(ids)) for title, ids in self._grouped(admitted)]
+        return list(chain.from_iterable(ids for _, ids in runs)), [Band(title, len(ids)) for title, ids in runs if ids]
+
+    def _grouped(self, rows: list[Row]) -> list[_Run]:
+        if not self.grouping:
+            return [("", [row.id for row in rows])]
         if self.grouping == "verdict":
-            runs = _runs(rows, lambda row: row.outcome)
+            runs = _runs(rows, attrgetter("outcome"))
             return [(wording.outcome_label(outcome), runs[outcome]) for outcome in wording.OUTCOMES]
         key, otherwise = _KEYS[self.grouping]
         runs = _runs(rows, key)
@@ -112,16 +131,17 @@ class Arrangement:
         return [*titled, (otherwise, runs[""])]
 
 
-def _runs(rows: list[Row], key: Callable[[Row], str]) -> dict[str, list[Row]]:
+def _runs(rows: list[Row], key: Callable[[Row], str]) -> dict[str, list[int]]:
     runs = defaultdict(list)
     for row in rows:
-        runs[key(row)].append(row)
+        runs[key(row)].append(row.id)
     return runs
 
 
-def _by_likeness(rows: list[Row], copies: Copies) -> list[tuple[str, list[Row]]]:
-    left, runs = {row.id: row for row in rows}, []
+def _by_likeness(rows: list[Row], copies: Copies) -> tuple[list[_Run], list[int]]:
+    """The groups, each in its own order, and the rows that are in none."""
+    admitted, runs = {row.id for row in rows}, []
     for number, group in enumerate(copies.groups, 1):
         kind = "identical files" if group.identical else "copies of one picture, the best first"
-        runs.append((f"Group {number}: {kind}", [left.pop(id) for id in group.ids if id in left]))
-    return [*runs, ("In no group", list(left.values()))]
+        runs.append((f"Group {number}: {kind}", [id for id in group.ids if id in admitted]))
+    return runs, list(admitted.difference(*(ids for _, ids in runs)))

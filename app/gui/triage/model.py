@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
 
 from ganscope.app.casework.rows import Row
@@ -42,6 +43,7 @@ class FileModel(QAbstractTableModel):
         self.arrangement = Arrangement()
         self.copies = Copies()
         self._band_ends: list[int] = []
+        self._ranks: dict[tuple[str, bool] | None, np.ndarray] = {}
 
     def at(self, position: int) -> Row:
         return self.rows[self.shown[position]]
@@ -58,7 +60,7 @@ class FileModel(QAbstractTableModel):
     def replace_rows(self, rows: list[Row]) -> None:
         self.beginResetModel()
         self.rows = {row.id: row for row in rows}
-        self.counts = _counted(rows)
+        self.counts, self._ranks = _counted(rows), {}
         self._lay_out(*self.arranged())
         self.endResetModel()
         self.changed.emit()
@@ -68,6 +70,7 @@ class FileModel(QAbstractTableModel):
         added = [] if self.arrangement.like else [row for row in rows if row.id not in self.rows]
         self.counts.subtract(_counted([self.rows[row.id] for row in rows if row.id in self.rows]))
         self.counts.update(_counted(rows))
+        self._ranks = {}
         self.rows.update((row.id, row) for row in rows)
         if new := [row.id for row in self.arrangement.admitted(added, self.copies)]:
             title = "Just added" if self.arrangement.grouping else ""
@@ -83,7 +86,10 @@ class FileModel(QAbstractTableModel):
         self.replace_rows([row for row in self.rows.values() if row.id not in gone])
 
     def arranged(self) -> tuple[list[int], list[Band]]:
-        return self.arrangement.arrange(self.rows, self.copies)
+        order = self.arrangement.order
+        if order not in self._ranks:
+            self._ranks = {order: self.arrangement.ranks(self.rows)}
+        return self.arrangement.arrange(self.rows, self._ranks[order], self.copies)
 
     def show(self, ids: list[int], bands: list[Band]) -> None:
         self.beginResetModel()

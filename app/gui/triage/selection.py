@@ -71,10 +71,12 @@ class Selection(QObject):
         rearrange()
         shown = self.files.shown
         self._vacated = min(self._vacated, len(shown))
-        if self._current_id in shown:
-            self.indexes.setCurrentIndex(self.files.index(shown.index(self._current_id), 0), _Flag.NoUpdate)
-        positions = [position for position, id in enumerate(shown) if id in selected]
-        self.indexes.select(self._spans(positions), _Flag.ClearAndSelect)
+        wanted = selected | {self._current_id}
+        positions = [position for position, id in enumerate(shown) if id in wanted]
+        for position in positions:
+            if shown[position] == self._current_id:
+                self.indexes.setCurrentIndex(self.files.index(position, 0), _Flag.NoUpdate)
+        self.indexes.select(self._spans([one for one in positions if shown[one] in selected]), _Flag.ClearAndSelect)
         self._restoring = False
         self.changed.emit()
 

@@ -24,8 +24,8 @@ class FileTable(QTableView):
         for section, column in enumerate(files.columns):
             header.resizeSection(section, int(remembered(f"width/{column.field}", str(column.width))))
         header.moveSection(files.section_of(GROUP_FIELD), 0)
-        # Highlighting a section asks the model about every selected row.
-        header.setHighlightSections(False)
+        # A header that shares the selection asks the model about every selected row at each paint.
+        header.setSelectionModel(QItemSelectionModel(files, self))
         header.setSortIndicatorShown(True)
 
     def show_arrangement(self) -> None:
