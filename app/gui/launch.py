@@ -29,6 +29,6 @@ def launch(paths: list[str]) -> int:
     sys.excepthook = lambda _, error, __: window.banner.warn(explain(error))
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, lambda *_: QTimer.singleShot(0, window.close))
-    window.show()
+    window.show_at_first()
     window.after_first_paint(lambda: window.open_paths(paths))
     return application.exec()

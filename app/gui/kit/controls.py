@@ -5,7 +5,17 @@ from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction, QIcon, QKeySequence
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLineEdit, QMenu, QPushButton, QSlider, QToolButton
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFrame,
+    QLineEdit,
+    QMenu,
+    QPushButton,
+    QSizePolicy,
+    QSlider,
+    QToolButton,
+)
 
 from ganscope.app.gui.kit.layout import row
 
@@ -51,6 +61,7 @@ class Segments(QFrame):
 
     def __init__(self) -> None:
         super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.buttons: dict[str, QToolButton] = {}
         self.value: str | None = None
         self._row = row(parent=self, margin=1, gap=1)

@@ -1,10 +1,9 @@
 """Ways of telling the analyst something, and of asking."""
 
 from collections.abc import Callable, Mapping
-from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFrame, QMessageBox, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QMessageBox, QPushButton, QWidget
 
 from ganscope.app.gui.kit.controls import button
 from ganscope.app.gui.kit.layout import GAP, row
@@ -45,18 +44,6 @@ def confirm(parent: QWidget, question: str) -> bool:
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setDefaultButton(buttons.Cancel)
     return box.exec() == buttons.Yes
-
-
-def ask_save_path(parent: QWidget, title: str, name: str, kinds: Mapping[str, str]) -> Path | None:
-    """`kinds` maps each description to its suffix. The dialog adds the suffix itself, so it can ask before overwriting."""
-    filters = {f"{description} (*{suffix})": suffix for description, suffix in kinds.items()}
-    dialog = QFileDialog(parent, title)
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setNameFilters(list(filters))
-    dialog.setDefaultSuffix(next(iter(kinds.values())))
-    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
-    dialog.selectFile(name)
-    return Path(dialog.selectedFiles()[0]) if dialog.exec() else None
 
 
 def closing_buttons(dialog: QDialog, accepting: str) -> QDialogButtonBox:

@@ -4,8 +4,9 @@ import uuid
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtGui import QImage, QPixmap
-from PySide6.QtWidgets import QDialog, QFileDialog, QMenu
+from PySide6.QtCore import QMimeDatabase, QUrl
+from PySide6.QtGui import QDesktopServices, QImage, QPixmap
+from PySide6.QtWidgets import QDialog, QMenu
 
 from ganscope.app.casework import handover
 from ganscope.app.casework.case import SUFFIX, Case
@@ -13,9 +14,10 @@ from ganscope.app.casework.database import Incomplete
 from ganscope.app.casework.integrity import warnings_for
 from ganscope.app.casework.results import StoredSettings
 from ganscope.app.gui.kit.controls import checkable, without_mnemonics
+from ganscope.app.gui.kit.file_dialogs import ask_file, ask_folder, ask_save_path
 from ganscope.app.gui.kit.jobs import JobDialog
 from ganscope.app.gui.kit.preferences import remember
-from ganscope.app.gui.kit.prompts import ask_save_path, confirm, show_beside
+from ganscope.app.gui.kit.prompts import confirm, show_beside
 from ganscope.app.gui.kit.text import counted
 from ganscope.app.gui.shell.case_dialogs import DetailsDialog, LogDialog, details_of, who_is_working
 from ganscope.app.gui.shell.frame import Frame
@@ -28,6 +30,7 @@ from ganscope.engines.outputs import writing_output
 from ganscope.engines.problems import Problem
 
 _NOTICE_MILLISECONDS = 6000
+_CASES = {"GANscope case": SUFFIX}
 _READ_ONLY = "This case is read-only. Save it elsewhere to work on it."
 
 
@@ -42,8 +45,8 @@ class CaseCommands:
         self._workspace.review.save()
         cases = [path for path in paths if path.lower().endswith(SUFFIX)]
         others = [path for path in paths if not path.lower().endswith(SUFFIX)]
-        if len(paths) == 1 and others and handover.is_handover(Path(others[0])):
-            self._offer_handover(Path(others[0]))
+        if len(paths) == 1 and paths[0].lower().endswith(handover.SUFFIX) and handover.is_handover(Path(paths[0])):
+            self._offer_handover(Path(paths[0]))
             return
         if cases and not self._open_case(Path(cases[0])):
             return
@@ -72,12 +75,12 @@ class CaseCommands:
         self._offer_unnamed()
 
     def choose(self) -> None:
-        if path := QFileDialog.getOpenFileName(self._frame, "Open a case", filter=f"GANscope case (*{SUFFIX})")[0]:
-            self.open_paths([path])
+        if path := ask_file(self._frame, "Open a case", _CASES):
+            self.open_paths([str(path)])
 
     def save_as(self) -> None:
         name = Path(self._ready_case().detail("case_id") or "case").name
-        if path := ask_save_path(self._frame, "Save the case", name, {"GANscope case": SUFFIX}):
+        if path := ask_save_path(self._frame, "Save the case", name, _CASES):
             self._stop_jobs()
             self._session.save_as(path if path.suffix.lower() == SUFFIX else path.with_name(path.name + SUFFIX))
 
@@ -106,7 +109,7 @@ class CaseCommands:
         if files.shown and files.arrangement.hides_rows:
             scopes[f"Those that the filters show ({len(files.shown):,})"] = list(files.shown)
         dialog = ReportDialog(self._frame, case, self._session.shown_key, scopes, selection if selected else whole)
-        dialog.written.connect(self._done)
+        dialog.written.connect(self._offer_report)
         show_beside(dialog)
 
     def list_results(self, menu: QMenu) -> None:
@@ -120,8 +123,8 @@ class CaseCommands:
         self._run("Verifying the case", "ganscope.app.casework.integrity:verify_case")
 
     def relink(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self._frame, "Where are the files now?"):
-            self._run("Relinking files", "ganscope.app.casework.integrity:relink", [folder])
+        if folder := ask_folder(self._frame, "Where are the files now?"):
+            self._run("Relinking files", "ganscope.app.casework.integrity:relink", [str(folder)])
 
     def hand_over(self) -> None:
         name = Path(self._ready_case().detail("case_id") or "hand-over").name
@@ -133,18 +136,17 @@ class CaseCommands:
 
     def _add(self, paths: list[str]) -> None:
         self._session.add(paths)
-        alone = len(paths) == 1 and Path(paths[0]).is_file()
-        self._workspace.show_mode("inspect" if alone else "triage", guessed=alone)
+        kind = QMimeDatabase().mimeTypeForFile(paths[0], QMimeDatabase.MatchMode.MatchExtension).name()
+        one_picture = len(paths) == 1 and kind.startswith(("image/", "video/"))
+        self._workspace.show_mode("inspect" if one_picture else "triage")
 
     def _offer_handover(self, archive: Path) -> None:
         """Any ZIP can claim to be one, so it can still be scanned as evidence."""
 
         def unpack() -> None:
-            if folder := QFileDialog.getExistingDirectory(self._frame, "Unpack the case and its evidence into"):
+            if folder := ask_folder(self._frame, "Unpack the case and its evidence into"):
                 work = f"{handover.__name__}:unpack"
-                JobDialog(
-                    self._frame, "Unpacking", lambda case: self.open_paths([str(case)]), work, archive, Path(folder)
-                )
+                JobDialog(self._frame, "Unpacking", lambda case: self.open_paths([str(case)]), work, archive, folder)
 
         def verify() -> None:
             JobDialog(self._frame, "Verifying", self._frame.banner.warn, f"{handover.__name__}:verify_archive", archive)
@@ -211,6 +213,9 @@ class CaseCommands:
     def _ready_case(self) -> Case:
         self._workspace.review.save()
         return self._session.require_case()
+
+    def _offer_report(self, message: str, path: Path) -> None:
+        self._frame.banner.offer(message, {"Open it": partial(QDesktopServices.openUrl, QUrl.fromLocalFile(path))})
 
     def _done(self, message: str) -> None:
         self._frame.banner.warn(message)

@@ -4,14 +4,17 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QMimeData, QSize, QTimer, Signal
 from PySide6.QtGui import QAction, QDragEnterEvent, QDragMoveEvent, QDropEvent, QGuiApplication, QPaintEvent
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from ganscope.app.gui.kit.dropping import accept_as_copy, local_paths
+from ganscope.app.gui.kit.file_dialogs import ask_files, ask_folder
 from ganscope.app.gui.kit.layout import column, holding
 from ganscope.app.gui.kit.preferences import remembered_state
 from ganscope.app.gui.kit.prompts import Banner
 from ganscope.app.gui.kit.theme import apply_theme
 from ganscope.app.gui.shell.start_page import StartPage
+
+_USEFUL_SIZE = QSize(1600, 960)
 
 
 class Frame(QMainWindow):
@@ -34,18 +37,27 @@ class Frame(QMainWindow):
         self.menu_actions: dict[str, QAction] = {}
         self.case_actions: list[QAction] = []
         self._on_paint: Callable[[], None] | None = None
-        if not self.restoreGeometry(remembered_state("geometry")):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1600, 960)))
+        self._placed = self.restoreGeometry(remembered_state("geometry"))
+
+    def show_at_first(self) -> None:
+        """As it was left, or else as large as is useful: a small screen is filled, which leaves room for the title bar."""
+        room = self.screen().availableSize()
+        if not self._placed:
+            self.resize((room * 0.9).boundedTo(_USEFUL_SIZE))
+        if not self._placed and room.height() < _USEFUL_SIZE.height():
+            self.showMaximized()
+        else:
+            self.show()
 
     def after_first_paint(self, act: Callable[[], None]) -> None:
         self._on_paint = act
 
     def choose_files(self) -> None:
-        self.paths_given.emit(QFileDialog.getOpenFileNames(self, "Open images, videos, archives or a case")[0])
+        self.paths_given.emit(ask_files(self, "Open images, videos, archives or a case"))
 
     def choose_folder(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, "Add a folder"):
-            self.paths_given.emit([folder])
+        if folder := ask_folder(self, "Add a folder"):
+            self.paths_given.emit([str(folder)])
 
     def paste(self) -> None:
         self._take(QGuiApplication.clipboard().mimeData())

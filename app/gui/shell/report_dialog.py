@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QGridLayout, QLabel, QLineEd
 
 from ganscope.app.casework.case import Case
 from ganscope.app.gui.kit.controls import button, check_box, choice
+from ganscope.app.gui.kit.file_dialogs import ask_save_path
 from ganscope.app.gui.kit.jobs import JobBar, JobRunner
 from ganscope.app.gui.kit.layout import DIALOG_MARGIN, column, holding, row, scrolling, styled
 from ganscope.app.gui.kit.preferences import remember, remembered
-from ganscope.app.gui.kit.prompts import ask_save_path
 from ganscope.app.gui.kit.text import hint, label
 from ganscope.app.reports.options import EXHIBITS, SECTIONS, ReportOptions
 from ganscope.engines.problems import Problem, explain
@@ -23,7 +23,7 @@ _PERSONAL = ("examiner", "lab")
 
 
 class ReportDialog(QDialog):
-    written = Signal(str)
+    written = Signal(str, object)
 
     def __init__(self, parent: QWidget, case: Case, key: str, scopes: dict[str, list[int] | None], scope: str) -> None:
         """`scopes` names each set of files that the report may cover. None is the whole case."""
@@ -31,6 +31,7 @@ class ReportDialog(QDialog):
         self.setWindowTitle("Report")
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self._case, self._key, self._scopes = case, key, scopes
+        self._target: Path | None = None
         self._pause = QTimer(self, singleShot=True, interval=900)
         self._pause.timeout.connect(self._make_pages)
         self.scope = choice("Files", list(scopes), self._pause.start)
@@ -44,7 +45,7 @@ class ReportDialog(QDialog):
         self._page_list = column(margin=12, gap=12)
         self.pager, self.writer = JobRunner(self), JobRunner(self)
         self.state, self.message, self.bar = hint(), label(), JobBar(self.writer)
-        self.save = styled(button("Save report…", self._write), "primary")
+        self.save = styled(button("&Save report…", self._write), "primary")
         self._lay_out()
         self.pager.finished.connect(self._show_pages)
         self.pager.failed.connect(self.state.setText)
@@ -146,6 +147,7 @@ class ReportDialog(QDialog):
             except Problem as problem:
                 self._refuse(explain(problem))
                 return
+            self._target = path
             self._pause.stop()
             self.message.clear()
             self.save.setEnabled(False)
@@ -153,7 +155,7 @@ class ReportDialog(QDialog):
             self.writer.start("ganscope.app.reports.write:write_report", self._case.path, path, self.options)
 
     def _written(self, message: str) -> None:
-        self.written.emit(message)
+        self.written.emit(message, self._target)
         self.accept()
 
     def _refuse(self, cause: str) -> None:

@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from ganscope.app.casework.rows import Row
 from ganscope.app.gui.kit.controls import button
+from ganscope.app.gui.kit.file_dialogs import ask_save_path
 from ganscope.app.gui.kit.layout import GAP, column, row
-from ganscope.app.gui.kit.prompts import ask_save_path, show_beside
+from ganscope.app.gui.kit.prompts import show_beside
 from ganscope.app.gui.shell.workspace import Workspace
 from ganscope.app.gui.state.session import Session
 from ganscope.app.gui.views.comparison import Comparison

@@ -28,8 +28,6 @@ class Workspace(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._session, self._undo = session, actions["Undo"]
-        # Set from the opening of one file until the analyst chooses a mode: it may turn out to be an archive.
-        self._mode_is_a_guess = False
         self.triage = TriagePage(session.shown_seconds)
         selection = self.triage.selection
         self.film_strip = FilmStrip(selection, self.triage.tiles)
@@ -62,8 +60,7 @@ class Workspace(QWidget):
         current = self.triage.selection.current
         return [current] if self.inspecting and current else self.triage.selection.rows
 
-    def show_mode(self, mode: str, guessed: bool = False) -> None:
-        self._mode_is_a_guess = guessed
+    def show_mode(self, mode: str) -> None:
         self.modes.show_value(mode)
         self._pages.setCurrentWidget(self.inspector if self.inspecting else self.triage)
         self._follow_selection()
@@ -132,7 +129,7 @@ class Workspace(QWidget):
         session.changed.connect(self._update)
         session.removed.connect(triage.remove_rows)
         session.marked.connect(self._show_marks)
-        session.opened.connect(self._open)
+        session.opened.connect(triage.selection.select)
         session.restored.connect(triage.rearrange)
         session.scan_ended.connect(triage.rearrange)
 
@@ -149,16 +146,6 @@ class Workspace(QWidget):
         current = self.triage.selection.current
         if self.inspecting and current and any(row.id == current.id for row in rows):
             self.inspector.show_row(current)
-            self._correct_the_guess()
-
-    def _open(self, id: int) -> None:
-        self.triage.selection.select(id)
-        self._correct_the_guess()
-
-    def _correct_the_guess(self) -> None:
-        current = self.triage.selection.current
-        if self._mode_is_a_guess and current and current.judged and not current.width:
-            self.show_mode("triage")
 
     def _show_marks(self) -> None:
         case = self._session.case

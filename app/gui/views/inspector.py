@@ -113,10 +113,16 @@ class Inspector(QSplitter):
     def _clear_pixels(self, message: str) -> None:
         self.background.forget("picture")
         self.background.forget("next")
-        self.image.clear(message)
+        self._say(message)
         self.focus.show_pixels(None, None)
         self.noise.show_source(None)
         self.file.show_file(self.record)
+
+    def _say(self, message: str) -> None:
+        """In place of the picture. A message means that none is coming, so no empty axes are left standing."""
+        self.image.clear(message)
+        for view in (self.spectrum, self.noise):
+            view.setHidden(bool(message))
 
     def _load(self, seconds: float | None) -> None:
         # Cleared first: one file's picture must never stand beside another's verdict.
@@ -127,7 +133,7 @@ class Inspector(QSplitter):
             self.background.run("picture", loading, partial(self._show_pixels, seconds), self._unshowable)
 
     def _unshowable(self, cause: str) -> None:
-        self.image.clear(cause)
+        self._say(cause)
         if self.row and check(self._session.require_case(), self.row) != self.row.integrity:
             self._session.refresh([self.row.id, self.row.outer or self.row.id])
 

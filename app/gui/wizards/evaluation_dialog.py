@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from ganscope.app.gui.kit import text
 from ganscope.app.gui.kit.controls import button, check_box
+from ganscope.app.gui.kit.file_dialogs import ask_save_path
 from ganscope.app.gui.kit.folder_field import FolderField
 from ganscope.app.gui.kit.jobs import JobBar, JobRunner
 from ganscope.app.gui.kit.layout import DIALOG_MARGIN, column, holding, row, styled
 from ganscope.app.gui.kit.plots import SERIES, Plot
-from ganscope.app.gui.kit.prompts import ask_save_path
 from ganscope.app.reports.blocks import Table, Text
 from ganscope.engines.files import displayable
 from ganscope.engines.settings import Settings

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from PySide6.QtWidgets import (
     QDialog,
-    QFileDialog,
     QGridLayout,
     QInputDialog,
     QLabel,
@@ -19,9 +18,10 @@ from PySide6.QtWidgets import (
 from ganscope.app import wording
 from ganscope.app.gui.kit import text
 from ganscope.app.gui.kit.controls import button
+from ganscope.app.gui.kit.file_dialogs import ask_file, ask_folder, ask_save_path
 from ganscope.app.gui.kit.jobs import JobDialog
 from ganscope.app.gui.kit.layout import DIALOG_MARGIN, column, holding, row
-from ganscope.app.gui.kit.prompts import Banner, ask_save_path, confirm
+from ganscope.app.gui.kit.prompts import Banner, confirm
 from ganscope.engines.models import store as model_store
 from ganscope.engines.models.downloads import DOWNLOADS
 from ganscope.engines.models.file import Model
@@ -29,7 +29,7 @@ from ganscope.engines.outputs import guard_output
 from ganscope.engines.problems import Problem, explain
 from ganscope.engines.registry import title_of
 
-_FILTER = f"GANscope model (*{model_store.SUFFIX})"
+_MODELS = {"GANscope model": model_store.SUFFIX}
 _ON_DOWNLOADS = "Only Download uses the network. On a machine without one, bring the files in a folder."
 
 
@@ -124,12 +124,12 @@ class ModelManager(QDialog):
         self.buttons["Apply simulator…"].setEnabled(bool(model.card.simulators))
 
     def _import(self) -> None:
-        if path := QFileDialog.getOpenFileName(self, "Import a model", filter=_FILTER)[0]:
-            model_store.import_model(Path(path))
+        if path := ask_file(self, "Import a model", _MODELS):
+            model_store.import_model(path)
 
     def _export(self) -> None:
         name = Path(self.current.card.name).name
-        if path := ask_save_path(self, "Export the model", name, {"GANscope model": model_store.SUFFIX}):
+        if path := ask_save_path(self, "Export the model", name, _MODELS):
             guard_output(path, "model", self._protected())
             model_store.export_model(self.current, path)
 
@@ -141,14 +141,14 @@ class ModelManager(QDialog):
         designs = self.current.card.simulators
         names = [f"{number}. {wording.simulator_name(design)}" for number, design in enumerate(designs, 1)]
         name, accepted = QInputDialog.getItem(self, "Apply a simulator", "Simulator", names, editable=False)
-        if accepted and (path := QFileDialog.getOpenFileName(self, "Choose an image to reconstruct")[0]):
+        if accepted and (path := ask_file(self, "Choose an image to reconstruct")):
             work = "ganscope.trainers.simulators.saved:save_reconstruction"
-            arguments = self.current, names.index(name) + 1, Path(path)
-            JobDialog(self, "Reconstructing", lambda made: self._open_paths([str(made), path]), work, *arguments)
+            arguments = self.current, names.index(name) + 1, path
+            JobDialog(self, "Reconstructing", lambda made: self._open_paths([str(made), str(path)]), work, *arguments)
 
     def _install_from_folder(self, name: str) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, f"The folder that holds {DOWNLOADS[name].file_name}"):
-            self._install(name, Path(folder))
+        if folder := ask_folder(self, f"The folder that holds {DOWNLOADS[name].file_name}"):
+            self._install(name, folder)
 
     def _install(self, name: str, source: Path | None) -> None:
         work = "ganscope.engines.models.installing:install"

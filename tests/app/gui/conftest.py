@@ -148,9 +148,6 @@ def answer_dialogs(monkeypatch):
     def choose(path):
         monkeypatch.setattr(QFileDialog, "exec", lambda _: 1)
         monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(path)])
-        monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (str(path), ""))
-        monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_, **__: ([str(path)], ""))
-        monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_, **__: str(path))
 
     return choose
 

@@ -1,13 +1,15 @@
 import shutil
+import subprocess
+import sys
 
 import pypdf
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QFileDialog, QFileSystemModel, QMenu
 
 from ganscope.app.casework import case as case_module
 from ganscope.app.casework.case import Case
-from ganscope.app.gui.kit.preferences import recent_cases
+from ganscope.app.gui.kit.preferences import recent_cases, remember
 from ganscope.app.gui.shell.report_dialog import ReportDialog
 from ganscope.app.gui.state.unnamed import unnamed_cases
 from ganscope.engines.models import store as model_store
@@ -68,6 +70,22 @@ def test_a_closed_case_is_one_file_and_out_of_wal_mode(window, workspace, named,
     window.menu_actions[way].trigger()
     assert [path.name for path in named.parent.glob("named*")] == [named.name]
     assert named.read_bytes()[18:20] == b"\x01\x01"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere, the system's dialog leaves this process's locks alone.")
+def test_a_file_dialog_on_the_cases_folder_leaves_the_case_locked(window, workspace, named, press, monkeypatch, wait):
+    def browse(dialog):
+        dialog.show()
+        files = dialog.findChild(QFileSystemModel)
+        wait(lambda: files.rowCount(files.index(str(named.parent))) >= 4)
+        return dialog.reject()
+
+    press("g")
+    monkeypatch.setattr(QFileDialog, "exec", browse)
+    remember("folder/open", str(named.parent))
+    window.menu_actions["Open…"].trigger()
+    leaving_wal = "import sqlite3, sys; sqlite3.connect(sys.argv[1], 0).execute('PRAGMA journal_mode = DELETE')"
+    assert "locked" in subprocess.run([sys.executable, "-c", leaving_wal, named], capture_output=True, text=True).stderr
 
 
 def test_unnamed_work_is_offered_back_and_can_then_be_named(
