@@ -8,7 +8,8 @@ from typing import Any, Literal, NamedTuple
 
 from ganscope.engines.media.claims import SignedStep
 from ganscope.engines.media.declarations.source_types import source_term, source_type
-from ganscope.engines.media.declarations.statement import Extent, Statement
+from ganscope.engines.media.declarations.stamps import names_generator
+from ganscope.engines.media.declarations.statement import Extent, Statement, quoted
 from ganscope.engines.media.metadata.fields import JsonObject
 
 _ALTERED = {
@@ -42,6 +43,8 @@ class _Source(NamedTuple):
     whole: bool
     sound: bool
     tool: str | None
+    # Whether the manifest has the term itself, and not words that mean the same.
+    is_stated: bool = True
 
 
 def codes(results: JsonObject, outcome: str) -> list[str]:
@@ -74,21 +77,27 @@ class Chain:
         self._altered_urls = [str(status.get("url")) for one in of_ingredients for status in altered(one)]
         self.active = self._manifests.get(store.get("active_manifest", ""), {})
         self._sources: list[_Source] = []
+        self._tools: list[str] = []
         links = [_Link(store.get("active_manifest", ""), "this file", sound)] if self.active else []
         seen = set(links)
         for link in links:
-            self._sources += _own_sources(self._manifests[link.label], link)
+            manifest = self._manifests[link.label]
+            self._sources += _own_sources(manifest, link)
+            agents = (_name(action.get("softwareAgent")) for action in _actions(manifest))
+            self._tools += filter(None, (generator_of(manifest), *agents))
             further = [one for one in dict.fromkeys(self._ingredients(link)) if one not in seen]
             seen.update(further)
             links += further
         # The oldest matters as much as the newest, so a long chain loses its middle.
         shown = links if len(links) <= _MOST_STEPS else links[: _MOST_STEPS // 2] + links[-_MOST_STEPS // 2 :]
         self.steps = [_step(self._manifests[link.label], link) for link in reversed(shown)]
-        self.source_terms = sorted({source.term for source in self._sources})[:20]
+        self.source_terms = sorted({source.term for source in self._sources if source.is_stated})[:20]
 
     @property
     def statements(self) -> list[Statement]:
         found = [statement for source in self._sources if (statement := _statement(source))]
+        if tool := next(filter(names_generator, self._tools), None):
+            found.append(Statement("suspected", f"Its Content Credentials name a generator, {quoted(tool)}."))
         order = ("generated", "edited", "suspected")
         return sorted(found, key=lambda statement: order.index(statement.extent))[:1]
 
@@ -126,9 +135,12 @@ def _statement(source: _Source) -> Statement | None:
 def _own_sources(manifest: JsonObject, link: _Link) -> Iterator[_Source]:
     is_whole = link.relation != "component"
     for action in _actions(manifest):
+        creates, tool = is_whole and action.get("action") == "c2pa.created", _name(action.get("softwareAgent"))
         if isinstance(kind := action.get("digitalSourceType"), str):
-            tool = _name(action.get("softwareAgent"))
-            yield _Source(source_term(kind), is_whole and action.get("action") == "c2pa.created", link.sound, tool)
+            yield _Source(source_term(kind), creates, link.sound, tool)
+        # Microsoft said it in words, before it took up IPTC's terms.
+        elif action.get("description") in ("AI Generated Image", "Generated with AI"):
+            yield _Source("trainedAlgorithmicMedia", creates, link.sound, tool, is_stated=False)
     for assertion in _assertions(manifest, _METADATA_LABELS):
         for key, kind in assertion.items():
             if key.lower().endswith("digitalsourcetype") and isinstance(kind, str):
@@ -142,6 +154,10 @@ def _actions(manifest: JsonObject) -> Iterator[JsonObject]:
         for action in _objects(assertion.get("actions")):
             for one in (action, *_objects(action.get("related"))):
                 yield templates.get("*", {}) | templates.get(str(one.get("action")), {}) | one
+    # Azure's first manifests held a bare list under a label of their own.
+    for assertion in manifest.get("assertions", []):
+        if assertion["label"] == "actions":
+            yield from _objects(assertion.get("data"))
 
 
 def _step(manifest: JsonObject, link: _Link) -> SignedStep:

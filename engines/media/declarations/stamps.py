@@ -27,6 +27,7 @@ class Stamp:
 STAMPS = (
     Stamp("Midjourney", "generated", _CAPTIONS, rf"(?=.* --[a-z])(?P<prompt>.*)\sJob ID: {_UUID}"),
     Stamp("NovelAI", "involved", ("Software",), r"NovelAI|(?P<model>NovelAI Diffusion .*)", "Description", "Source"),
+    Stamp("DALL·E 2", "involved", ("MakerNote",), r"OpenAI--ImageGeneration--.*"),
     Stamp("Ideogram", "involved", ("Make",), r"Ideogram AI"),
     Stamp("FLUX", "edited", ("Software",), r"AI generated;img2img;flux.*", "ImageDescription", "Model"),
     Stamp("FLUX", "generated", ("Software",), r"AI generated;(?!img2img).*flux.*", "ImageDescription", "Model"),

@@ -61,10 +61,25 @@ IPTC = {
             False,
         ),
         ([CAPTURED, IPTC], True, False),
+        (
+            [actions(action("created", "digitalCapture"), action("edited", description="AI Generated Image"))],
+            True,
+            True,
+        ),
+        ([actions(action("created", "digitalCapture", description="AI Generated Image"))], False, False),
     ],
 )
 def test_what_a_manifest_declares(assertions, declares, edited):
     assert summary(provenance(signed(JPEG, *assertions))) == ("untrusted", declares, edited)
+
+
+def test_a_manifest_with_no_source_type_declares_in_words_but_not_by_a_tools_name():
+    worded = provenance(signed(JPEG, actions(action("created", description="AI Generated Image"))))
+    assert (*summary(worded), worded.c2pa.source_types) == ("untrusted", True, False, [])
+    bare = {"label": "actions", "data": [action("created", description="Generated with AI")]}
+    assert provenance(signed(JPEG, bare)).declares_ai
+    named = provenance(signed(JPEG, actions(action("created", softwareAgent="Adobe Firefly"))))
+    assert (named.declares_ai, len(named.suspicions)) == (False, 1)
 
 
 def test_a_broken_rule_of_conformance_is_no_tampering():

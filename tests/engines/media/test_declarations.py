@@ -70,6 +70,7 @@ def test_labels_in_xmp_are_found_in_every_container(carrier):
 def test_stamps_in_exif_are_found_in_every_container_and_are_no_camera(carrier, order):
     novel_ai = b"ASCII\0\0\0" + json.dumps({"Comment": settings()}).encode()
     for tags, expected, tool in [
+        ({"MakerNote": b"OpenAI--ImageGeneration--generation-abc"}, "generated", "DALL·E 2"),
         ({"Make": "Ideogram AI"}, "generated", "Ideogram"),
         ({"Software": "AI generated;txt2img;flux", "Make": "Black Forest Labs", "Model": "dev"}, "generated", "FLUX"),
         ({"Software": "AI generated;img2img;flux", "Make": "Black Forest Labs"}, "edited", "FLUX"),
