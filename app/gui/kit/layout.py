@@ -28,13 +28,13 @@ def holding(layout: QLayout) -> QFrame:
     return frame
 
 
-def scrolling(content: QWidget, name: str) -> QScrollArea:
+def scrolling(content: QWidget, name: str, look: str = "panel") -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setAccessibleName(name)
-    area.setWidget(styled(content, "panel"))
-    return styled(area, "panel")
+    area.setWidget(styled(content, look))
+    return styled(area, look)
 
 
 def styled(widget: Widget, look: str) -> Widget:

@@ -14,6 +14,8 @@ from ganscope.app.gui.kit.prompts import Banner
 from ganscope.app.gui.kit.theme import apply_theme
 from ganscope.app.gui.shell.start_page import StartPage
 
+# The least is a 1920 × 1080 screen at 200%.
+_LEAST_SIZE = QSize(940, 490)
 _USEFUL_SIZE = QSize(1600, 960)
 
 
@@ -24,6 +26,7 @@ class Frame(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.setAcceptDrops(True)
+        self.setMinimumSize(_LEAST_SIZE)
         self.setWindowTitle("GANscope")
         apply_theme()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)

@@ -31,6 +31,7 @@ class ReportDialog(QDialog):
         self.setWindowTitle("Report")
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self._case, self._key, self._scopes = case, key, scopes
+        self._page_width = min(_PAGE_WIDTH, parent.width() * 2 // 5)
         self._target: Path | None = None
         self._pause = QTimer(self, singleShot=True, interval=900)
         self._pause.timeout.connect(self._make_pages)
@@ -52,7 +53,7 @@ class ReportDialog(QDialog):
         self.writer.finished.connect(self._written)
         self.writer.failed.connect(self._refuse)
         self.finished.connect(self._end)
-        self.resize(1160, min(860, parent.height() - 30))
+        self.resize(min(1160, parent.width()), min(860, parent.height() - 30))
         self._make_pages()
 
     @property
@@ -75,6 +76,7 @@ class ReportDialog(QDialog):
 
     def _text(self, name: str, placeholder: str) -> QPlainTextEdit:
         box = QPlainTextEdit(self._case.detail(name), placeholderText=placeholder, tabChangesFocus=True)
+        box.setMinimumHeight(2 * box.fontMetrics().height())
         box.textChanged.connect(self._pause.start)
         return box
 
@@ -97,9 +99,8 @@ class ReportDialog(QDialog):
             form.addRow(name, field)
         form.addRow("Sections", sections)
         sheet = holding(column(self._page_list, None))
-        preview = scrolling(sheet, "Preview")
-        styled(sheet, "stage")
-        preview.setFixedWidth(_PAGE_WIDTH + 38)
+        preview = scrolling(sheet, "Preview", look="stage")
+        preview.setFixedWidth(self._page_width + 38)
         buttons = row(None, button("Close", self.reject), self.save)
         choices = column(form, self.message, self.bar, buttons, grow=form)
         row(
@@ -135,7 +136,9 @@ class ReportDialog(QDialog):
             if number < len(pages):
                 pixmap = QPixmap()
                 pixmap.loadFromData(pages[number])
-                pixmap = pixmap.scaledToWidth(round(_PAGE_WIDTH * ratio), Qt.TransformationMode.SmoothTransformation)
+                pixmap = pixmap.scaledToWidth(
+                    round(self._page_width * ratio), Qt.TransformationMode.SmoothTransformation
+                )
                 pixmap.setDevicePixelRatio(ratio)
                 page.setPixmap(pixmap)
 

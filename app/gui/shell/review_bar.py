@@ -68,7 +68,9 @@ class ReviewBar(QFrame):
         self._pause = QTimer(self, singleShot=True, interval=1000)
         self._pause.timeout.connect(self._save_note)
         self.note.textChanged.connect(self._pause.start)
-        layout = row(self.subject, self.finding, self.tags, self.source, self.note, parent=self, grow=self.note)
+        layout = row(self.subject, self.finding, self.tags, self.source, self.note, parent=self)
+        for field, share in ((self.tags, 1), (self.source, 1), (self.note, 2)):
+            layout.setStretchFactor(field, share)
         layout.setContentsMargins(10, 4, 8, 3)
 
     def show_rows(self, rows: list[Row]) -> None:
@@ -142,7 +144,6 @@ class ReviewBar(QFrame):
 
     def _field(self, name: str, icon_name: str) -> QLineEdit:
         field = text_field(name, icon=icon(icon_name))
-        field.setFixedWidth(210)
         field.editingFinished.connect(self.save)
         field.returnPressed.connect(self.left)
         return field

@@ -9,7 +9,7 @@ from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QToolButton, QWidget
 
 from ganscope.app.gui.kit.controls import button, tool, without_mnemonics
-from ganscope.app.gui.kit.layout import column, holding, row, styled
+from ganscope.app.gui.kit.layout import column, holding, row, scrolling, styled
 from ganscope.app.gui.kit.preferences import recent_cases
 from ganscope.app.gui.kit.text import hint, label, paragraph
 from ganscope.engines.files import displayable
@@ -42,8 +42,9 @@ class StartPage(QWidget):
             gap=24,
         )
         page = holding(middle)
-        page.setFixedWidth(940)
-        column(None, row(None, page, None), None, parent=self, margin=16)
+        page.setFixedWidth(890)
+        sheet = holding(column(None, row(None, page, None), None, margin=12))
+        column(scrolling(sheet, "Start page", look="window"), parent=self)
 
     def showEvent(self, _: QShowEvent) -> None:
         for old in self.recent:
@@ -66,7 +67,7 @@ class StartPage(QWidget):
     def _sample(self, path: Path, paths: list[Path]) -> QToolButton:
         name = path.stem.replace("-", ", ").capitalize()
         sample = tool(name, name, partial(self.sample_chosen.emit, list(map(str, (path, *paths)))), QIcon(str(path)))
-        sample.setIconSize(QSize(124, 124))
+        sample.setIconSize(QSize(120, 120))
         sample.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         return sample
 

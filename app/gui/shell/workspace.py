@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QAction, QContextMenuEvent
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QStackedWidget, QWidget
+from PySide6.QtGui import QAction, QContextMenuEvent, QResizeEvent
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QStackedWidget, QToolButton, QWidget
 
 from ganscope.app.casework.rows import EARLIER_MARKS, Row
 from ganscope.app.gui.kit.controls import Segments, tool, without_mnemonics
@@ -21,6 +21,7 @@ from ganscope.app.gui.triage.page import TriagePage
 from ganscope.app.gui.views.inspector import Inspector
 from ganscope.engines.problems import Problem
 
+_NARROW = 1200
 _BEST_COPY = "The case has a copy of this picture that holds more evidence. Go to it (B)"
 
 
@@ -111,6 +112,14 @@ class Workspace(QWidget):
     def shut_down(self) -> None:
         self.triage.shut_down()
         self.inspector.shut_down()
+
+    def resizeEvent(self, _: QResizeEvent) -> None:
+        """In a narrow window, buttons keep their icons and tips, and give up their words."""
+        narrow, styles = self.width() < _NARROW, Qt.ToolButtonStyle
+        for widget in self.findChildren(QToolButton):
+            if widget.text() and not widget.icon().isNull() and not isinstance(widget.parent(), Segments):
+                widget.setToolButtonStyle(styles.ToolButtonIconOnly if narrow else styles.ToolButtonTextBesideIcon)
+        self.triage.filters.shorten(narrow)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if self._pages.geometry().contains(event.pos()):

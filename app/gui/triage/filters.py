@@ -27,6 +27,8 @@ class Filters(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.counted = ""
+        self._spelt_out: tuple[str, ...] = _VERDICTS
+        self._shown_counts: Counter[str] = Counter()
         self.search = text_field("Search", "Name, note, tag or source", icon("magnify"))
         self.search.setClearButtonEnabled(True)
         self.search.textChanged.connect(lambda: self.changed.emit())
@@ -63,10 +65,18 @@ class Filters(QObject):
             box.setCurrentIndex(0)
         self.blockSignals(False)
 
+    def shorten(self, short: bool) -> None:
+        self._spelt_out = () if short else _VERDICTS
+        self.show_counts(self._shown_counts)
+
     def show_counts(self, counts: Counter[str]) -> None:
+        self._shown_counts = counts
         for name, widget in self.counts.items():
             symbol, title = _COUNTED[name]
-            widget.setText(f"{symbol} {title}  {counts[name]:,}" if name in _VERDICTS else f"{symbol} {counts[name]:,}")
+            # Brackets keep a dash from reading as a minus sign.
+            widget.setText(
+                f"{symbol} {title}  {counts[name]:,}" if name in self._spelt_out else f"{symbol} ({counts[name]:,})"
+            )
             widget.setAccessibleName(f"{title}: {counts[name]:,}")
             widget.setVisible(name in _VERDICTS or counts[name] > 0 or name == self.counted)
 

@@ -50,8 +50,8 @@ class FaceView(QWidget):
             self._spread = ScoreSpread(*face_scores(model))
             for curve, shares in zip(self._score_curves, self._spread.shares, strict=True):
                 curve.setData(self._spread.edges, shares)
-            # The upper third is left to the key.
-            self.scores.setYRange(0, 1.5 * np.max(self._spread.shares), padding=0)
+            # The top is left to the key.
+            self.scores.setYRange(0, 1.8 * np.max(self._spread.shares), padding=0)
         self._model = model
 
     def use_reference(self, reference: FaceReference) -> None:
@@ -73,7 +73,7 @@ class FaceView(QWidget):
 
     def _build_scores(self) -> None:
         self.scores = Plot("The scores of real and generated faces")
-        self.scores.setFixedHeight(92)
+        self.scores.setFixedHeight(100)
         self.scores.hideAxis("left")
         self.scores.setXRange(0, 1)
         self.scores.legend(corner=(2, 1), columns=2)
@@ -85,7 +85,7 @@ class FaceView(QWidget):
             curve.setFillBrush(f"{colour}40")
             self._score_curves.append(curve)
         self.marker = self.scores.addLine(x=0, pen=pg.mkPen(GREY, width=3))
-        self.marker.setSpan(0, 0.72)
+        self.marker.setSpan(0, 0.62)
         self.marker.addMarker("v", position=0.8, size=11)
 
     def _build_canvas(self) -> None:

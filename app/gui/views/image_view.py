@@ -75,7 +75,8 @@ class ImageView(QWidget):
         footer.layout().setContentsMargins(10, 0, 10, 2)  # type: ignore[union-attr]
         column(header, self.canvas, footer, parent=self, grow=self.canvas, gap=0)
         self.map, self.landmarks, self.outlines = MapLayer(), LandmarkLayer(), RegionLayer()
-        self.area = pg.RectROI((0, 0), (1, 1), pen=pg.mkPen("#ffd54f", width=2), translateSnap=True, scaleSnap=True)
+        pen = pg.mkPen("#ffd54f", width=2 * self.devicePixelRatioF())
+        self.area = pg.RectROI((0, 0), (1, 1), pen=pen, translateSnap=True, scaleSnap=True)
         self.canvas.add_layers(self.map, self.landmarks, self.outlines, self.area)
         self._box.drawn.connect(self.set_area)
         self._box.clicked.connect(lambda point: self.select(self.outlines.at(point)))

@@ -116,7 +116,7 @@ def test_a_case_whose_files_have_all_moved_warns_and_relinks(
     assert "files are no longer where they were" in window.banner.message.text()
     inspector = workspace.inspect()
     wait(lambda: "no longer at this path" in inspector.card.caution.text())
-    assert workspace.triage.filters.counts["not_intact"].text() == "≠ 1"
+    assert workspace.triage.filters.counts["not_intact"].text() == "≠ (1)"
     window.banner.buttons["Relink…"].click()
     wait(lambda: inspector.row.integrity == "ok" and inspector.image.preview)
 

@@ -56,7 +56,7 @@ def test_a_folder_opens_as_a_gallery_across_the_window_under_each_verdict(window
 def test_counts_filter_on_a_click_and_the_shown_file_stays_current(workspace, names):
     triage = workspace.triage
     failed = triage.filters.counts["error"]
-    assert failed.text() == "✕ 1"
+    assert failed.text() == "✕ (1)"
     failed.click()
     assert (names(), triage.selection.current.name) == (["void.jpg"], "000.png")
     failed.click()
