@@ -91,7 +91,7 @@ def _detailed(scope: Scope, long_exhibits: list[Row], exhibits: int) -> list[Row
 
 def _deserving(scope: Scope) -> tuple[list[Row], list[Row]]:
     """The marked files, those found to be generated first, and then the others that get an exhibit."""
-    marked = [row for row in scope.ranked if row.judged and (row.finding or scope.case.marks.kept_regions(row.id))]
+    marked = [row for row in scope.ranked if row.judged and (row.finding or scope.kept_regions(row))]
     taken, everything = {row.id for row in marked}, scope.options.exhibits == "all"
     unmarked = [
         row for row in pictured(scope) if row.id not in taken and (everything or row.outcome == "likely_generated")

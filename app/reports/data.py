@@ -42,7 +42,7 @@ def write_json(scope: Scope, groups: list[Group], path: Path) -> Work[None]:
     with path.open("wb") as file:
         file.write(msgspec.json.encode(head | about).removesuffix(b"}") + b',"items":[')
         for done, (row, record) in enumerate(scope.records(), 1):
-            kept = {"kept_regions": scope.case.marks.kept_regions(row.id)}
+            kept = {"kept_regions": scope.kept_regions(row)}
             item = msgspec.to_builtins(record) | _marks(row, places) | kept
             file.write((b"\n" if done == 1 else b",\n") + msgspec.json.encode(item))
             yield Progress("Writing the report", done, len(scope.rows))

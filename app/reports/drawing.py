@@ -56,7 +56,7 @@ def draw_all(scope: Scope, choice: Choice) -> Work[dict[int, Drawn]]:
     for row in scope.rows:
         if row.id in sides and row.id not in holders:
             record = scope.record(row)
-            outlines = outlines_of(record, scope.case.marks.kept_regions(row.id))
+            outlines = outlines_of(record, scope.kept_regions(row))
             orders.append(_Order(row, record, outlines, sides[row.id], row.id in detailed))
     # A figure takes as long as several pictures.
     processes = min(default_jobs(), (len(orders) + 4 * len(choice.long_exhibits)) // _FILES_WORTH_A_PROCESS)

@@ -65,7 +65,7 @@ def _long(scope: Scope, choice: Choice, row: Row, drawn: Drawn) -> Iterator[Bloc
     lengthy = [fact for fact in facts if len(fact[1]) > _BRIEF_LETTERS]
     # Brief facts stand two to a line.
     paired = [(*left, *right) for left, right in zip_longest(brief[::2], brief[1::2], fillvalue=("", ""))]
-    parts = _parts(outlines_of(record, scope.case.marks.kept_regions(row.id)))
+    parts = _parts(outlines_of(record, scope.kept_regions(row)))
     number = choice.exhibit_numbers[row.id]
     # The first shares its page with the section's heading.
     room, page_room = (_ROOM - _HEADING_HEIGHT, 0) if number == 1 else (_ROOM, NEW_PAGE)

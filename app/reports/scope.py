@@ -9,6 +9,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from ganscope.app.casework.case import Case
+from ganscope.app.casework.marks import KeptRegion
 from ganscope.app.casework.results import StoredSettings
 from ganscope.app.casework.rows import Row, nested, sorted_rows
 from ganscope.app.reports.options import TEXTS, ReportOptions
@@ -101,6 +102,10 @@ class Scope:
     def record(self, row: Row) -> Record:
         missing = Record(path="", sha256=row.sha256, status="error", error="Not analysed with these models.")
         return replace(self.case.record(row.id, self.key) or missing, path=printable(row.path))
+
+    def kept_regions(self, row: Row) -> list[KeptRegion]:
+        """Only those judged with this scan's models, since results of two scans are never mixed."""
+        return [one for one in self.case.marks.kept_regions(row.id) if one.settings == self.key]
 
     def records(self) -> Iterator[tuple[Row, Record]]:
         return ((row, self.record(row)) for row in nested(self.rows))

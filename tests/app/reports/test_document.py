@@ -128,6 +128,14 @@ def test_exhibit_gives_evidence_parts_and_history_on_one_page(case, pages):
     assert [text for text in wanted if text not in page] == []
 
 
+def test_region_judged_by_other_models_is_left_out(case, rows, words):
+    quick = Settings.current(["spectrum"], device="cpu")
+    key = case.detail("settings")
+    file_records(case, [record_of(rows[0].path, **ACCUSED)], settings=quick)
+    case.marks.keep_region(rows[0], Region("area", (0, 0, 130, 130), 0.4, "inconclusive"), key)
+    assert ["Chosen area 1" in words(key=one, sections=["exhibits"]) for one in (key, quick.key)] == [True, False]
+
+
 def test_details_give_the_views_and_every_tag(case, report, tmp_path):
     exif = Image.Exif()
     exif[0x013B] = "An artist"
