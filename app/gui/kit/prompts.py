@@ -10,7 +10,7 @@ from ganscope.app.gui.kit.layout import GAP, row
 from ganscope.app.gui.kit.text import label
 
 
-class Banner(QFrame):
+class MessageBanner(QFrame):
     """A message across the window that blocks nothing."""
 
     def __init__(self) -> None:

@@ -44,7 +44,7 @@ class OneLine(QLabel):
         QPainter(self).drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, shown)
 
 
-class Page(QTextBrowser):
+class TextPage(QTextBrowser):
     """A scrolling page of this module's markup, which can be selected and copied."""
 
     def __init__(self, name: str) -> None:

@@ -20,7 +20,7 @@ from ganscope.app.gui.kit.preferences import remember
 from ganscope.app.gui.kit.prompts import confirm, show_beside
 from ganscope.app.gui.kit.text import counted
 from ganscope.app.gui.shell.case_dialogs import DetailsDialog, LogDialog, details_of, who_is_working
-from ganscope.app.gui.shell.frame import Frame
+from ganscope.app.gui.shell.frame import WindowFrame
 from ganscope.app.gui.shell.report_dialog import ReportDialog
 from ganscope.app.gui.shell.workspace import Workspace
 from ganscope.app.gui.state.session import Session
@@ -35,7 +35,7 @@ _READ_ONLY = "This case is read-only. Save it elsewhere to work on it."
 
 
 class CaseCommands:
-    def __init__(self, frame: Frame, session: Session, workspace: Workspace) -> None:
+    def __init__(self, frame: WindowFrame, session: Session, workspace: Workspace) -> None:
         self._frame, self._session, self._workspace = frame, session, workspace
         session.reloaded.connect(lambda: self._show_case())
         if not frame.banner.isVisible():

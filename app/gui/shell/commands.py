@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QDialog, QMessageBox
 
 from ganscope.app.gui.kit.prompts import confirm, show_beside
 from ganscope.app.gui.shell.case_commands import CaseCommands
-from ganscope.app.gui.shell.frame import Frame
+from ganscope.app.gui.shell.frame import WindowFrame
 from ganscope.app.gui.shell.help import HelpDialog
 from ganscope.app.gui.shell.model_commands import ModelCommands
 from ganscope.app.gui.shell.scan_status import ScanStatus
@@ -17,7 +17,7 @@ from ganscope.engines.settings import software_version
 
 
 class Commands:
-    def __init__(self, frame: Frame) -> None:
+    def __init__(self, frame: WindowFrame) -> None:
         self._frame = frame
         try:
             model_store.models_in_use()

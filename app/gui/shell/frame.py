@@ -10,7 +10,7 @@ from ganscope.app.gui.kit.dropping import accept_as_copy, local_paths
 from ganscope.app.gui.kit.file_dialogs import ask_files, ask_folder
 from ganscope.app.gui.kit.layout import column, holding
 from ganscope.app.gui.kit.preferences import remembered_state
-from ganscope.app.gui.kit.prompts import Banner
+from ganscope.app.gui.kit.prompts import MessageBanner
 from ganscope.app.gui.kit.theme import apply_theme
 from ganscope.app.gui.shell.start_page import StartPage
 
@@ -19,7 +19,7 @@ _LEAST_SIZE = QSize(940, 490)
 _USEFUL_SIZE = QSize(1600, 960)
 
 
-class Frame(QMainWindow):
+class WindowFrame(QMainWindow):
     paths_given = Signal(object)
     picture_given = Signal(object)
 
@@ -30,7 +30,7 @@ class Frame(QMainWindow):
         self.setWindowTitle("GANscope")
         apply_theme()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
-        self.banner = Banner()
+        self.banner = MessageBanner()
         self.start = StartPage(self.choose_files, self.choose_folder)
         self.start.case_chosen.connect(lambda path: self.paths_given.emit([path]))
         self.pages = QStackedWidget()

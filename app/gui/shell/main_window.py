@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QCloseEvent
 
 from ganscope.app.gui.kit.preferences import remember
-from ganscope.app.gui.shell.frame import Frame
+from ganscope.app.gui.shell.frame import WindowFrame
 from ganscope.app.gui.shell.menus import Menus
 
 if TYPE_CHECKING:
     from ganscope.app.gui.shell.commands import Commands
 
 
-class MainWindow(Frame):
+class MainWindow(WindowFrame):
     def __init__(self) -> None:
         super().__init__()
         self._menus = Menus(self, lambda: self.commands)

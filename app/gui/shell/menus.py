@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu
 from ganscope.app.gui.kit.controls import action, checkable, without_mnemonics
 from ganscope.app.gui.kit.preferences import recent_cases, remembered
 from ganscope.app.gui.kit.theme import THEMES, choose_theme
-from ganscope.app.gui.shell.frame import Frame
+from ganscope.app.gui.shell.frame import WindowFrame
 from ganscope.app.gui.shell.keys import FINDING_KEYS, TABS
 from ganscope.engines.files import displayable
 
@@ -22,7 +22,7 @@ _Key = QKeySequence.StandardKey
 
 
 class Menus:
-    def __init__(self, frame: Frame, commands: Callable[[], "Commands"]) -> None:
+    def __init__(self, frame: WindowFrame, commands: Callable[[], "Commands"]) -> None:
         """`commands` is slow the first time, so it is called only when an entry is used."""
         self._frame, self._commands = frame, commands
         builders = {

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu
 from ganscope.app.gui.kit.controls import checkable
 from ganscope.app.gui.kit.preferences import remember
 from ganscope.app.gui.kit.prompts import show_beside
-from ganscope.app.gui.shell.frame import Frame
+from ganscope.app.gui.shell.frame import WindowFrame
 from ganscope.app.gui.shell.workspace import Workspace
 from ganscope.app.gui.state.session import Session
 from ganscope.app.gui.wizards.evaluation_dialog import EvaluationDialog
@@ -19,7 +19,7 @@ from ganscope.engines.settings import DEVICES
 
 
 class ModelCommands:
-    def __init__(self, frame: Frame, session: Session, workspace: Workspace) -> None:
+    def __init__(self, frame: WindowFrame, session: Session, workspace: Workspace) -> None:
         self._frame, self._session, self._review = frame, session, workspace.review
 
     def manage(self) -> None:

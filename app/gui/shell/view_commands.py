@@ -11,7 +11,7 @@ from ganscope.app.gui.kit.layout import GAP, column, row
 from ganscope.app.gui.kit.prompts import show_beside
 from ganscope.app.gui.shell.workspace import Workspace
 from ganscope.app.gui.state.session import Session
-from ganscope.app.gui.views.comparison import Comparison
+from ganscope.app.gui.views.comparison import ComparisonDialog
 from ganscope.app.gui.views.face_overlay import MOST_OVERLAID, FaceOverlay
 from ganscope.app.gui.views.mean_spectrum import MeanSpectrum, evenly_chosen
 from ganscope.engines.files import displayable
@@ -34,7 +34,7 @@ class ViewCommands:
         files = [(one, record) for one in self._selected_pictures()[:3] if (record := self._session.record(one))]
         if len(files) != 2:
             raise Problem("Select two analysed pictures in Triage to compare them: Ctrl-click the second.")
-        self._show_figure(Comparison(self._window, files))
+        self._show_figure(ComparisonDialog(self._window, files))
 
     def mean_spectrum(self) -> None:
         self._show_figure(MeanSpectrum(self._window, self._several_pictures()))
@@ -61,7 +61,7 @@ class ViewCommands:
                 if not picture.save(str(partial_file), "PNG"):  # type: ignore[call-overload]
                     raise Problem(f"The picture could not be written to {displayable(path)}.")
 
-    def _show_figure(self, dialog: Comparison | MeanSpectrum | FaceOverlay) -> None:
+    def _show_figure(self, dialog: ComparisonDialog | MeanSpectrum | FaceOverlay) -> None:
         save = button("Save as picture…", partial(self._save_picture, dialog.figure, dialog.windowTitle().lower()))
         buttons = row(None, save, button("Close", dialog.reject), margin=GAP)
         column(dialog.figure, buttons, parent=dialog, grow=dialog.figure, gap=0)

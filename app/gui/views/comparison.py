@@ -14,7 +14,7 @@ from ganscope.app.gui.views.spectrum_view import SpectrumView, peaks_of
 from ganscope.engines.record import Record
 
 
-class Comparison(QDialog):
+class ComparisonDialog(QDialog):
     def __init__(self, parent: QWidget, files: list[tuple[Row, Record]]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Compare")

@@ -29,7 +29,7 @@ class FileView(QWidget):
         self._record: Record | None = None
         self._loaded: Loaded | None = None
         self._tags: list[Tag] = []
-        self.summary, self.tags = text.Page("File"), QTreeWidget()
+        self.summary, self.tags = text.TextPage("File"), QTreeWidget()
         self.tags.setAccessibleName("Tags")
         self.tags.setHeaderLabels(["Group", "Tag", "Value"])
         self.tags.setRootIsDecorated(False)

@@ -99,7 +99,6 @@ class SpectrumView(QWidget):
         for curve in (*self.curves.values(), self.typical_curve):
             # Only new data, and not `clear`, makes the plot draw itself again.
             curve.setData([], [])
-        self.profiles.viewport().update()
 
     def _request(self) -> None:
         if source := self._source:

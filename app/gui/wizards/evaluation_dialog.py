@@ -39,7 +39,7 @@ class EvaluationDialog(QDialog):
         self.data = FolderField("Folder that holds real/ and fake/")
         self.conditions = [check_box(name, checked=name in CORPUS_CONDITIONS) for name in CONDITIONS]
         self.job, self.saver = JobRunner(self), JobRunner(self)
-        self.bar, self.message, self.page = JobBar(self.job), text.label(), text.Page("Evaluation")
+        self.bar, self.message, self.page = JobBar(self.job), text.label(), text.TextPage("Evaluation")
         self.page.setMarkdown(_INTRODUCTION)
         self.rocs = [_roc_plot("False alarms", 1.0), _roc_plot("False alarms, up to 5%", 0.05)]
         self.rocs[0].legend(corner=(-4, -4))

@@ -21,7 +21,7 @@ from ganscope.app.gui.kit.controls import button
 from ganscope.app.gui.kit.file_dialogs import ask_file, ask_folder, ask_save_path
 from ganscope.app.gui.kit.jobs import JobDialog
 from ganscope.app.gui.kit.layout import DIALOG_MARGIN, column, holding, row
-from ganscope.app.gui.kit.prompts import Banner, confirm
+from ganscope.app.gui.kit.prompts import MessageBanner, confirm
 from ganscope.engines.models import store as model_store
 from ganscope.engines.models.downloads import DOWNLOADS
 from ganscope.engines.models.file import Model
@@ -46,7 +46,7 @@ class ModelManager(QDialog):
         self.setWindowTitle("Models")
         self._models_changed, self._open_paths, self._protected = models_changed, open_paths, protected
         self.models: list[Model] = []
-        self.banner, self.card = Banner(), text.Page("Model card")
+        self.banner, self.card = MessageBanner(), text.TextPage("Model card")
         self.tree = QTreeWidget()
         self.tree.setRootIsDecorated(False)
         self.tree.setHeaderLabels(["Model", "Kind", "Status"])

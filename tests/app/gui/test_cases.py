@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -154,6 +155,30 @@ def test_handed_over_case_opens_elsewhere_and_asks_who_is_working(
     window.menu_actions["Verify files and log"].trigger()
     wait(lambda: "0 changed, 0 missing. The log's chain is whole." in window.banner.message.text())
     assert list(window.commands.session.case.log_entries())[-1].examiner == "Second examiner"
+
+
+def test_a_read_only_case_is_shown_and_left_as_it_is(window, workspace, named, press, wait, monkeypatch):
+    window.menu_actions["New case"].trigger()
+    before = named.read_bytes()
+    monkeypatch.setattr(os, "access", lambda _, mode: mode != os.W_OK)
+    window.open_paths([str(named)])
+    assert "read-only" in window.banner.message.text()
+    press("i")
+    wait(lambda: workspace.inspector.image.preview and workspace.together.current)
+    assert not workspace.review.isEnabled()
+    with pytest.raises(Problem, match="read-only"):
+        workspace.review.set_finding("generated")
+    window.close()
+    assert named.read_bytes() == before
+
+
+def test_a_case_copied_without_its_wal_says_so_before_it_opens(window, workspace, named, press, tmp_path, names):
+    press("g")
+    subprocess.run(["cp", named, tmp_path / "copy.ganscope"], check=True)
+    window.open_paths([str(tmp_path / "copy.ganscope")])
+    assert ("is incomplete" in window.banner.message.text(), window.commands.session.case.path) == (True, named)
+    window.banner.buttons["Go on without it"].click()
+    assert ("is incomplete" in window.banner.message.text(), window.windowTitle()) == (True, "copy – GANscope")
 
 
 def test_the_case_is_never_saved_over_another_file(window, workspace, answer_dialogs, tmp_path, names):

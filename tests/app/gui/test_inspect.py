@@ -5,7 +5,7 @@ from PIL import Image
 from PySide6.QtCore import QPointF, Qt
 
 from ganscope.app.gui.views import focus
-from ganscope.app.gui.views.comparison import Comparison
+from ganscope.app.gui.views.comparison import ComparisonDialog
 from ganscope.app.gui.views.face_overlay import FaceOverlay
 from ganscope.app.gui.views.mean_spectrum import MeanSpectrum
 from ganscope.engines.problems import Problem
@@ -58,15 +58,19 @@ def test_spectrum_stands_beside_a_typical_one_on_one_scale_and_obeys_its_control
     assert sorted(view.map.decoder_grid.data["x"]) == [7 / 16, 9 / 16]
 
 
-def test_a_missing_file_shows_nothing_of_the_file_before(workspace, folder, wait, press, qtbot):
+def test_a_missing_file_shows_nothing_of_the_file_before(window, workspace, folder, wait, press, qtbot):
     inspector = workspace.inspect()
     inspector.enlarge.click()
     wait(lambda: inspector.spectrum.power)
+    qtbot.wait(100)
+    plot = inspector.spectrum.profiles
+    corner = plot.mapTo(window, plot.rect().topLeft())
 
     def coloured_pixels():
-        drawn = inspector.spectrum.profiles.grab().toImage()
-        left = [drawn.pixelColor(x, y) for x in range(drawn.width() // 4) for y in range(drawn.height())]
-        return sum(colour.saturation() > 100 for colour in left)
+        """Of what is on the screen: grabbing the widget would paint it afresh."""
+        qtbot.wait(100)
+        drawn = window.screen().grabWindow(window.winId(), corner.x(), corner.y(), 150, plot.height()).toImage()
+        return sum(drawn.pixelColor(x, y).saturation() > 100 for x in range(150) for y in range(drawn.height()))
 
     assert coloured_pixels() > 50
     (folder / "003.png").unlink()
@@ -194,7 +198,7 @@ def test_error_in_a_background_job_reaches_the_window(show, saved, wait, monkeyp
 def test_two_files_compare_with_linked_zoom(window, scan, wait, tmp_path):
     scan(2, save_all(tmp_path / "two", crops(2))).triage.view.selectAll()
     window.menu_actions["Compare two files"].trigger()
-    comparison = window.findChild(Comparison)
+    comparison = window.findChild(ComparisonDialog)
     wait(lambda: all(view.power for view in comparison.spectra))
     for first, second in ([view.canvas for view in comparison.images], [view.map for view in comparison.spectra]):
         before = second.box.viewRect().width()
