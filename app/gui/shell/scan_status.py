@@ -9,6 +9,7 @@ from ganscope.app.gui.kit.layout import styled
 from ganscope.app.gui.kit.text import OneLine, counted, hint, paragraph
 from ganscope.app.gui.shell.workspace import Workspace
 from ganscope.app.gui.state.session import Session
+from ganscope.app.gui.triage.model import INCOMPLETE
 from ganscope.app.scanning.status import Status
 from ganscope.app.wording import duration_text, model_names
 from ganscope.engines.registry import title_of
@@ -55,7 +56,7 @@ class ScanStatus(QStatusBar):
     def _left_to_do(self) -> str:
         if earlier := self._session.earlier:
             return f"These are earlier results, from other models or another version (GANscope {earlier.software})."
-        waiting = sum(not row.complete for row in self._workspace.triage.files.rows.values())
+        waiting = self._workspace.triage.files.counts[INCOMPLETE]
         return f"No result from the models in use for {counted(waiting, 'file')}." if waiting else ""
 
     def _show_count(self) -> None:

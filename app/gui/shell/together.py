@@ -64,5 +64,5 @@ class Together(QObject):
 
     def _show_like(self, row: Row, ids: list[int]) -> None:
         self._triage.show_busy("")
-        self._triage.show_like(Lookalikes(row.name, [row.id, *ids]))
+        self._triage.show_like(Lookalikes(row.name, (row.id, *ids)))
         self.lookalikes_shown.emit()

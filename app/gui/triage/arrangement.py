@@ -3,9 +3,10 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache, partial
 from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +16,8 @@ from ganscope.app.casework.rows import Filter, Row, nested, sorted_rows
 from ganscope.app.gui.triage.grid import Band
 from ganscope.engines.files import displayable
 
-# A heading, and the ids under it.
-_Run = tuple[str, list[int]]
+# A field, and whether it descends.
+Order = tuple[str, bool] | None
 GROUPINGS = {
     "Verdict": "verdict",
     "Similar": "similar",
@@ -69,7 +70,19 @@ class Lookalikes:
     """One row, followed by those most like it."""
 
     name: str
-    ids: list[int]
+    ids: tuple[int, ...]
+
+
+class Run(NamedTuple):
+    """The ids under one heading. A `fixed` run has an order of its own."""
+
+    title: str
+    ids: np.ndarray
+    fixed: bool
+
+    @classmethod
+    def of(cls, title: str, ids: list[int], fixed: bool = False) -> "Run":
+        return cls(title, np.array(ids, int), fixed)
 
 
 @dataclass(frozen=True)
@@ -79,7 +92,7 @@ class Arrangement:
     trait: str = ""
     like: Lookalikes | None = None
     grouping: str = ""
-    order: tuple[str, bool] | None = None
+    order: Order = None
 
     @property
     def hides_rows(self) -> bool:
@@ -93,55 +106,69 @@ class Arrangement:
             rows = [row for row in rows if TRAITS[self.trait](row, copies)]
         return rows
 
-    def ranks(self, rows: dict[int, Row]) -> np.ndarray:
-        """Each id's place in the order. Rows are slow to visit out of turn, so they are sorted once, and their ids after."""
-        ids = [row.id for row in sorted_rows(list(rows.values()), *self.order)] if self.order else sorted(rows)
-        ranks = np.zeros(max(rows, default=0) + 1, int)
-        ranks[ids] = np.arange(len(ids))
-        return ranks
-
-    def arrange(self, rows: dict[int, Row], ranks: np.ndarray, copies: Copies) -> tuple[list[int], list[Band]]:
+    def runs(self, rows: dict[int, Row], copies: Copies) -> list[Run]:
+        """The admitted rows under their headings, not yet in order."""
         if self.like:
             alike = self.admitted([rows[id] for id in self.like.ids if id in rows], copies)
-            return [row.id for row in alike], [Band(f"{self.like.name}, and the most like it", len(alike))]
+            return [Run.of(f"{self.like.name}, and the most like it", [row.id for row in alike], fixed=True)]
         admitted = self.admitted(list(rows.values()), copies)
-        has_items = any(map(attrgetter("parent"), admitted))
-
-        def in_order(ids: list[int]) -> list[int]:
-            array = np.array(ids, int)
-            ordered = array[ranks[array].argsort()].tolist()
-            return [row.id for row in nested([rows[id] for id in ordered])] if has_items else ordered
-
         if self.grouping == "similar":
-            groups, alone = _by_likeness(admitted, copies)
-            runs = [*groups, ("In no group", in_order(alone))]
-        else:
-            runs = [(title, in_order(ids)) for title, ids in self._grouped(admitted)]
-        return list(chain.from_iterable(ids for _, ids in runs)), [Band(title, len(ids)) for title, ids in runs if ids]
+            return _by_likeness(admitted, copies)
+        return [Run.of(title, ids) for title, ids in self._grouped(admitted)]
 
-    def _grouped(self, rows: list[Row]) -> list[_Run]:
+    def _grouped(self, rows: list[Row]) -> list[tuple[str, list[int]]]:
         if not self.grouping:
             return [("", [row.id for row in rows])]
         if self.grouping == "verdict":
-            runs = _runs(rows, attrgetter("outcome"))
+            runs = _ids_by(rows, attrgetter("outcome"))
             return [(wording.outcome_label(outcome), runs[outcome]) for outcome in wording.OUTCOMES]
         key, otherwise = _KEYS[self.grouping]
-        runs = _runs(rows, key)
+        runs = _ids_by(rows, key)
         titled = [(displayable(title), runs[title]) for title in sorted(runs, key=str.casefold) if title]
         return [*titled, (otherwise, runs[""])]
 
 
-def _runs(rows: list[Row], key: Callable[[Row], str]) -> dict[str, list[int]]:
+def _ids_by(rows: list[Row], key: Callable[[Row], str]) -> dict[str, list[int]]:
     runs = defaultdict(list)
     for row in rows:
         runs[key(row)].append(row.id)
     return runs
 
 
-def _by_likeness(rows: list[Row], copies: Copies) -> tuple[list[_Run], list[int]]:
-    """The groups, each in its own order, and the rows that are in none."""
+def _by_likeness(rows: list[Row], copies: Copies) -> list[Run]:
     admitted, runs = {row.id for row in rows}, []
     for number, group in enumerate(copies.groups, 1):
         kind = "identical files" if group.identical else "copies of one picture, the best first"
-        runs.append((f"Group {number}: {kind}", [id for id in group.ids if id in admitted]))
-    return runs, list(admitted.difference(*(ids for _, ids in runs)))
+        runs.append(Run.of(f"Group {number}: {kind}", [id for id in group.ids if id in admitted], fixed=True))
+    return [*runs, Run.of("In no group", list(admitted.difference(*(group.ids for group in copies.groups))))]
+
+
+class Arranger:
+    """Arranges one state of the rows. It keeps the last order and the last runs, since a click changes only one."""
+
+    def __init__(self, rows: dict[int, Row], copies: Copies) -> None:
+        self._rows = rows
+        self._ranks = lru_cache(1)(partial(_ranks, rows))
+        self._runs = lru_cache(1)(partial(Arrangement.runs, rows=rows, copies=copies))
+
+    def arrange(self, arrangement: Arrangement) -> tuple[list[int], list[Band]]:
+        ranks, shown = self._ranks(arrangement.order), []
+        runs = [run for run in self._runs(replace(arrangement, order=None)) if len(run.ids)]
+        for run in runs:
+            shown += run.ids.tolist() if run.fixed else self._nested(run.ids[ranks[run.ids].argsort()].tolist())
+        return shown, [Band(run.title, len(run.ids)) for run in runs]
+
+    @cached_property
+    def _has_items(self) -> bool:
+        return any(map(attrgetter("parent"), self._rows.values()))
+
+    def _nested(self, ids: list[int]) -> list[int]:
+        return [row.id for row in nested([self._rows[id] for id in ids])] if self._has_items else ids
+
+
+def _ranks(rows: dict[int, Row], order: Order) -> np.ndarray:
+    """Each id's place in the order. Rows are slow to visit out of turn, so they are sorted once, and their ids after."""
+    ids = [row.id for row in sorted_rows(list(rows.values()), *order)] if order else sorted(rows)
+    ranks = np.zeros(max(rows, default=0) + 1, int)
+    ranks[ids] = np.arange(len(ids))
+    return ranks

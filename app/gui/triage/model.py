@@ -4,21 +4,22 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from itertools import accumulate
+from operator import attrgetter
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
 
 from ganscope.app.casework.rows import Row
 from ganscope.app.gui.kit.text import paragraph
 from ganscope.app.gui.kit.theme import outcome_colour
-from ganscope.app.gui.triage.arrangement import Arrangement, Copies
+from ganscope.app.gui.triage.arrangement import Arrangement, Arranger, Copies
 from ganscope.app.gui.triage.badges import analyst_badges, file_badges
 from ganscope.app.gui.triage.columns import Column, columns, summary
 from ganscope.app.gui.triage.grid import Band
 
 Index = QModelIndex | QPersistentModelIndex
-NOT_INTACT = "not_intact"
+# Counted beside the outcomes.
+NOT_INTACT, INCOMPLETE = "not_intact", "incomplete"
 GROUP_FIELD = "group"
 _Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
@@ -43,7 +44,7 @@ class FileModel(QAbstractTableModel):
         self.arrangement = Arrangement()
         self.copies = Copies()
         self._band_ends: list[int] = []
-        self._ranks: dict[tuple[str, bool] | None, np.ndarray] = {}
+        self._arranger = Arranger(self.rows, self.copies)
 
     def at(self, position: int) -> Row:
         return self.rows[self.shown[position]]
@@ -60,7 +61,7 @@ class FileModel(QAbstractTableModel):
     def replace_rows(self, rows: list[Row]) -> None:
         self.beginResetModel()
         self.rows = {row.id: row for row in rows}
-        self.counts, self._ranks = _counted(rows), {}
+        self.counts, self._arranger = _counted(rows), Arranger(self.rows, self.copies)
         self._lay_out(*self.arranged())
         self.endResetModel()
         self.changed.emit()
@@ -70,7 +71,7 @@ class FileModel(QAbstractTableModel):
         added = [] if self.arrangement.like else [row for row in rows if row.id not in self.rows]
         self.counts.subtract(_counted([self.rows[row.id] for row in rows if row.id in self.rows]))
         self.counts.update(_counted(rows))
-        self._ranks = {}
+        self._arranger = Arranger(self.rows, self.copies)
         self.rows.update((row.id, row) for row in rows)
         if new := [row.id for row in self.arrangement.admitted(added, self.copies)]:
             title = "Just added" if self.arrangement.grouping else ""
@@ -81,15 +82,16 @@ class FileModel(QAbstractTableModel):
             self.endInsertRows()
         self.changed.emit()
 
+    def use_copies(self, copies: Copies) -> None:
+        self.copies, self._arranger = copies, Arranger(self.rows, copies)
+        self.changed.emit()
+
     def remove_rows(self, ids: Iterable[int]) -> None:
         gone = set(ids)
         self.replace_rows([row for row in self.rows.values() if row.id not in gone])
 
     def arranged(self) -> tuple[list[int], list[Band]]:
-        order = self.arrangement.order
-        if order not in self._ranks:
-            self._ranks = {order: self.arrangement.ranks(self.rows)}
-        return self.arrangement.arrange(self.rows, self._ranks[order], self.copies)
+        return self._arranger.arrange(self.arrangement)
 
     def show(self, ids: list[int], bands: list[Band]) -> None:
         self.beginResetModel()
@@ -130,4 +132,7 @@ class FileModel(QAbstractTableModel):
 
 
 def _counted(rows: list[Row]) -> Counter[str]:
-    return Counter([row.outcome for row in rows] + [NOT_INTACT for row in rows if row.integrity != "ok"])
+    counts = Counter(map(attrgetter("outcome"), rows))
+    counts[NOT_INTACT] = sum(row.integrity != "ok" for row in rows)
+    counts[INCOMPLETE] = counts["waiting"] + sum(map(attrgetter("preliminary"), rows))
+    return counts

@@ -91,7 +91,7 @@ class TriagePage(QWidget):
         current = self.selection.current if same_case else None
         if not same_case:
             self.filters.clear()
-            self.files.copies = Copies()
+            self.files.use_copies(Copies())
             self.files.arrangement = Arrangement(
                 grouping=self.grouping.currentData(), order=self.files.arrangement.order
             )
@@ -110,9 +110,8 @@ class TriagePage(QWidget):
             self.selection.start_again(successor.id if successor else None)
 
     def show_copies(self, copies: Copies) -> None:
-        self.files.copies = copies
+        self.files.use_copies(copies)
         self.rearrange()
-        self.files.changed.emit()
 
     def show_busy(self, text: str) -> None:
         self._busy.setText(text)
