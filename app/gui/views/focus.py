@@ -84,7 +84,10 @@ class Focus(QObject):
         self._loaded, self._seconds = loaded, seconds
         if loaded:
             self._image.show_picture(loaded, self._frame_record, seconds)
-        self._follow_area()
+        if self._image.drag_area.isChecked():
+            self._follow_area()
+        else:
+            self._show_views()
 
     @property
     def _frame_record(self) -> Record:
@@ -92,20 +95,27 @@ class Focus(QObject):
         record = self._record or _NOTHING
         return record if not self._loaded or self._seconds == record.shown_seconds else _NOTHING
 
+    @property
+    def _box(self) -> Box | None:
+        named = self._image.selected
+        return self._image.area_box or (named.region.box if named else None)
+
     def _show(self) -> None:
         named, area = self._image.selected, self._image.area_box
-        box = area or (named.region.box if named else None)
         self.keep.setVisible(bool(self.area_record and self.area_record.regions) and self._session.writable)
         self.drop.setVisible(bool(named and named.kept) and self._session.writable)
-        self.back.setVisible(bool(box))
+        self.back.setVisible(bool(self._box))
         if area:
             self._show_area_verdict()
         elif named:
             self._show_region_verdict(named)
         else:
             self._show_file_verdict()
-        self._show_faces(self.area_record or self._frame_record, box)
-        self._show_spectrum(box)
+        self._show_views()
+
+    def _show_views(self) -> None:
+        self._show_faces(self.area_record or self._frame_record, self._box)
+        self._show_spectrum(self._box)
 
     def _show_file_verdict(self) -> None:
         if self._record and self._record.verdict:
@@ -145,7 +155,9 @@ class Focus(QObject):
         if not self._loaded:
             self._spectrum.clear("")
         elif box:
-            self._spectrum.show_source("This part", partial(mean_power, self._loaded.preview.image, box=box))
+            named = self._image.selected
+            peaks = peaks_of(self._frame_record, named.region) if named else None
+            self._spectrum.show_source("This part", partial(mean_power, self._loaded.preview.image, box=box), peaks)
         else:
             self._spectrum.show_source("This picture", self._loaded.power, peaks_of(self._frame_record))
 

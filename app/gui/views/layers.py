@@ -36,6 +36,11 @@ class NamedRegion(NamedTuple):
         return QRectF(left, top, right - left, bottom - top)
 
 
+def worst_region(record: Record) -> Region | None:
+    """The one whose reasons and peaks the record holds."""
+    return max(record.regions, key=lambda region: region.score or 0, default=None)
+
+
 class RegionLayer(pg.ItemGroup):
     def __init__(self) -> None:
         super().__init__()

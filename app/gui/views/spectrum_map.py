@@ -11,6 +11,10 @@ from ganscope.engines.record import Peak
 from ganscope.engines.spectrum.display import TICKS, Mark, Power, marks
 
 _LEFT_AXIS, _BOTTOM_AXIS = 30, 15
+# Made once, since each new pen has its symbol drawn anew.
+_PEAK = {"symbol": "o", "size": 14, "pen": pg.mkPen(MARK, width=1.6)}
+_NO_PEAK = {"symbol": "o", "size": 14, "pen": pg.mkPen(255, 255, 255, 130)}
+_JPEG_GRID = {"symbol": "s", "size": 8, "pen": pg.mkPen(FAINT)}
 
 
 class SpectrumMap(Canvas):
@@ -99,8 +103,5 @@ def _twins(peak: Peak) -> set[tuple[float, float]]:
 
 
 def _spot(mark: Mark) -> dict[str, Any]:
-    place = {"pos": (mark.x, mark.y), "brush": pg.mkBrush(None)}
-    if mark.kind == "eighth":
-        return place | {"symbol": "s", "size": 8, "pen": pg.mkPen(FAINT)}
-    pen = pg.mkPen(255, 255, 255, 130) if mark.prominence_db is None else pg.mkPen(MARK, width=1.6)
-    return place | {"symbol": "o", "size": 14, "pen": pen}
+    look = _JPEG_GRID if mark.kind == "eighth" else _NO_PEAK if mark.prominence_db is None else _PEAK
+    return {"pos": (mark.x, mark.y), **look}

@@ -10,8 +10,9 @@ from ganscope.app.gui.kit.controls import choice, slider, toggle
 from ganscope.app.gui.kit.layout import column, holding, row, styled
 from ganscope.app.gui.kit.plots import GREY, HEAT, SERIES, Plot
 from ganscope.app.gui.kit.text import OneLine, counted, hint
+from ganscope.app.gui.views.layers import worst_region
 from ganscope.app.gui.views.spectrum_map import SpectrumMap
-from ganscope.engines.record import Peak, Record
+from ganscope.engines.record import Peak, Record, Region
 from ganscope.engines.spectrum.display import CHANNELS, TICKS, Power, typical_power
 
 # Given a channel and whether to use the residual.
@@ -21,8 +22,11 @@ _LEAST_MAP_HEIGHT = 198
 _COLOUR_BAR_WIDTH = 44
 
 
-def peaks_of(record: Record) -> list[Peak] | None:
-    return [*record.spectrum.peaks, *record.decoder_peaks] if record.spectrum else None
+def peaks_of(record: Record, region: Region | None = None) -> list[Peak] | None:
+    """The engines' own peaks, if they were measured on that region, or with None on the whole picture."""
+    worst = worst_region(record)
+    measured_on = None if worst and worst.kind == "span" else worst
+    return [*record.spectrum.peaks, *record.decoder_peaks] if record.spectrum and region is measured_on else None
 
 
 class SpectrumView(QWidget):
@@ -95,8 +99,7 @@ class SpectrumView(QWidget):
     def _blank(self, message: str) -> None:
         self.caption.setText(message)
         self.map.blank()
-        self.typical.blank()
-        for curve in (*self.curves.values(), self.typical_curve):
+        for curve in self.curves.values():
             # Only new data, and not `clear`, makes the plot draw itself again.
             curve.setData([], [])
 
@@ -114,8 +117,9 @@ class SpectrumView(QWidget):
         self.map.show_power(power, power.peaks() if self._peaks is None else self._peaks)
         for name, curve in power.profiles().items():
             self.curves[name].setData(*curve)
-        self.typical.show_power(typical, [])
-        self.typical_curve.setData(*typical.profiles()["Radial"])
+        if typical is not self.typical.power:
+            self.typical.show_power(typical, [])
+            self.typical_curve.setData(*typical.profiles()["Radial"])
         self._set_levels()
         self.caption.setText(f"{self._title}: {counted(power.tiles, 'tile')} of {len(power.half)} px")
 

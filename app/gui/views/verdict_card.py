@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 from ganscope.app import wording
 from ganscope.app.gui.kit import text
 from ganscope.app.gui.kit.layout import column, row, scrolling, styled
-from ganscope.app.gui.views.layers import NamedRegion
+from ganscope.app.gui.views.layers import NamedRegion, worst_region
 from ganscope.app.gui.views.score_scale import ScoreScale
 from ganscope.engines.record import Record
 from ganscope.engines.registry import title_of
@@ -41,21 +41,12 @@ class VerdictCard(QFrame):
 
     def show_message(self, outcome: str | None, message: str, cautions: Sequence[str] = (), part: str = "") -> None:
         """For what has no record to show."""
-        title = wording.outcome_label(outcome) if outcome else ""
-        self.title.setText(": ".join(filter(None, (title, part))))
-        self.title.setProperty("outcome", outcome)
-        self.style().polish(self.title)
-        self.headline.setText(message)
-        self.caution.setText(" ".join(cautions))
-        self.caution.setVisible(bool(cautions))
-        self.score.clear()
-        self.scale.show_score(None)
+        self._lead(outcome, message, cautions, part)
+        self._show_score(None, Record(path=""))
         self.evidence.clear()
-        self.rates.clear()
-        self.rates.hide()
 
     def show_record(self, record: Record, cautions: Sequence[str] = (), part: str = "") -> None:
-        self.show_message(record.verdict, record.headline or wording.MEANINGS[record.verdict or ""], cautions, part)
+        self._lead(record.verdict, record.headline or wording.MEANINGS[record.verdict or ""], cautions, part)
         self._show_score(record.score, record)
         self.evidence.setText(_evidence(record) + _weight(record))
 
@@ -67,7 +58,7 @@ class VerdictCard(QFrame):
         verdict = region.verdict or "inconclusive"
         meaning = wording.MEANINGS[verdict].replace("The picture", "This part")
         whole = f"The file as a whole: {wording.OUTCOMES[record.verdict or 'waiting'][1].lower()}."
-        self.show_message(verdict, f"{meaning} {whole}", cautions, named.name)
+        self._lead(verdict, f"{meaning} {whole}", cautions, named.name)
         self._show_score(region.score, record)
         # The more parts a file has, the more each needs, so the file's scale does not fit a part's score.
         self.scale.hide()
@@ -79,9 +70,18 @@ class VerdictCard(QFrame):
             )
             for one in among
         ]
-        is_worst = region is max(record.regions, key=lambda one: one.score or 0, default=None)
+        is_worst = region is worst_region(record)
         listing = text.table(("Part", "Verdict", "Score"), parts, padding=1) if len(parts) > 1 else ""
         self.evidence.setText(listing + (_evidence(record) if is_worst else ""))
+
+    def _lead(self, outcome: str | None, message: str, cautions: Sequence[str], part: str) -> None:
+        title = wording.outcome_label(outcome) if outcome else ""
+        self.title.setText(": ".join(filter(None, (title, part))))
+        self.title.setProperty("outcome", outcome)
+        self.style().polish(self.title)
+        self.headline.setText(message)
+        self.caution.setText(" ".join(cautions))
+        self.caution.setVisible(bool(cautions))
 
     def _show_score(self, score: float | None, record: Record) -> None:
         self.score.setText("" if score is None else f"Score {wording.score_text(score)}")
