@@ -37,8 +37,8 @@ class NamedRegion(NamedTuple):
 
 
 def worst_region(record: Record) -> Region | None:
-    """The one whose reasons and peaks the record holds."""
-    return max(record.regions, key=lambda region: region.score or 0, default=None)
+    """The one whose score, reasons and peaks the record holds. None if they are the whole picture's."""
+    return next((region for region in record.regions if region.score == record.score), None)
 
 
 class RegionLayer(pg.ItemGroup):

@@ -26,6 +26,7 @@ def test_a_click_selects_a_region_for_the_verdict_spectrum_and_face(with_faces, 
         assert card.title.text() == f"{outcome_label(region.verdict)}: {name}"
         wait(lambda: not inspector.background.busy)
         assert inspector.spectrum.caption.text().startswith("This part")
+        assert ("Evidence for" in card.evidence.text()) == (region.verdict == "likely_generated")
         assert ("No face" not in inspector.face.summary.text()) == faces
     assert (region.verdict, bool(inspector.spectrum.power.peaks())) == ("likely_generated", True)
     press(Qt.Key.Key_Escape)
