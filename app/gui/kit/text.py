@@ -73,7 +73,7 @@ def bullets(texts: Iterable[str], bullet: str = "•") -> str:
 
 def facts(named: Iterable[Sequence[str]]) -> str:
     lines = (
-        f"<tr><td width='28%'><b>{html.escape(name)}</b></td>"
+        f"<tr><td width='140'><b>{html.escape(name)}</b></td>"
         f"<td style='white-space: pre-wrap'>{html.escape(value)}</td></tr>"
         for name, value in named
     )
