@@ -12,6 +12,7 @@ from ganscope.engines.landmarks.alignment import OUTLINES
 from ganscope.engines.landmarks.reference import FaceReference
 from ganscope.engines.problems import Problem
 from ganscope.engines.record import Face, Record
+from ganscope.engines.regions.worst import worst_region
 from ganscope.engines.spectrum.display import TICKS, Power, marks, mean_power, typical_power
 
 FIGURE_INCHES = (9.0, 3.0)
@@ -49,16 +50,16 @@ def legend(record: Record) -> str:
 
 
 def _draw_spectra(figure: Figure, preview: Preview, record: Record) -> None:
-    # In a screenshot or collage, the text around the pictures is no evidence.
-    pictures = [region for region in record.regions if region.kind == "picture"]
-    box = max(pictures, key=lambda region: region.score or 0).box if pictures else None
+    # The record's peaks were measured on this part.
+    worst = worst_region(record)
+    box = worst.box if worst and worst.kind != "span" else None
     try:
         power = mean_power(preview.image, residual=True, box=box)
     except Problem:
         return
     own, typical = (figure.add_axes((left, 0.11, 0.185, 0.77)) for left in (0.04, 0.3))
     levels = power.levels()
-    _draw_power(own, power, levels, "Its worst picture's noise spectrum" if box else "Its noise spectrum")
+    _draw_power(own, power, levels, "Its worst part's noise spectrum" if box else "Its noise spectrum")
     _draw_power(typical, typical_power(residual=True), levels, "A real photo's")
     scale = figure.colorbar(own.images[0], figure.add_axes((0.5, 0.11, 0.01, 0.77)))
     scale.ax.tick_params(labelsize=7)
