@@ -152,7 +152,8 @@ class Arranger:
         self._runs = lru_cache(1)(partial(Arrangement.runs, rows=rows, copies=copies))
 
     def arrange(self, arrangement: Arrangement) -> tuple[list[int], list[Band]]:
-        ranks, shown = self._ranks(arrangement.order), []
+        ranks = self._ranks(arrangement.order)
+        shown: list[int] = []
         runs = [run for run in self._runs(replace(arrangement, order=None)) if len(run.ids)]
         for run in runs:
             shown += run.ids.tolist() if run.fixed else self._nested(run.ids[ranks[run.ids].argsort()].tolist())

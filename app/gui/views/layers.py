@@ -36,11 +36,6 @@ class NamedRegion(NamedTuple):
         return QRectF(left, top, right - left, bottom - top)
 
 
-def worst_region(record: Record) -> Region | None:
-    """The one whose score, reasons and peaks the record holds. None if they are the whole picture's."""
-    return next((region for region in record.regions if region.score == record.score), None)
-
-
 class RegionLayer(pg.ItemGroup):
     def __init__(self) -> None:
         super().__init__()

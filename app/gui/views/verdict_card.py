@@ -7,9 +7,10 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 from ganscope.app import wording
 from ganscope.app.gui.kit import text
 from ganscope.app.gui.kit.layout import column, row, scrolling, styled
-from ganscope.app.gui.views.layers import NamedRegion, worst_region
+from ganscope.app.gui.views.layers import NamedRegion
 from ganscope.app.gui.views.score_scale import ScoreScale
 from ganscope.engines.record import Record
+from ganscope.engines.regions.worst import worst_region
 from ganscope.engines.registry import title_of
 
 _BULLETS = {"for": "+", "against": "−", "weakens": "~", "not_examined": "○"}
