@@ -1,0 +1,1 @@
+"""The residual engine: what a decoder's grid leaves in the noise of the whole picture."""
