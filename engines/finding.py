@@ -64,3 +64,9 @@ def too_small(side: int) -> Finding:
 
 def too_flat() -> Finding:
     return Finding("The picture is too flat or too plain to hold traces.")
+
+
+def unfit_for_textures(picture: Picture) -> Finding | None:
+    if min(picture.size) < MIN_SIDE:
+        return too_small(MIN_SIDE)
+    return None if picture.tiles.corners else too_flat()

@@ -69,6 +69,11 @@ class Recipe:
     edits: bool = True
     density: int = 100
     most_photos: int | None = None
+    batch: int | None = None
+
+    @property
+    def batch_size(self) -> int:
+        return self.batch or (32 if self.network.architecture == "compact" else 16)
 
 
 _PAPER_EPOCH = 1000

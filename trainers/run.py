@@ -18,7 +18,7 @@ UNKNOWN_TERMS = "Those of the training images."
 
 @dataclass(frozen=True)
 class Run:
-    """`kinds` limits the fakes that it trains on to these kinds of maker."""
+    """`kinds` limits the fakes that it trains on. `pairs` is how many photos of a source the autoencoder may redraw."""
 
     out: Path
     command: str
@@ -27,12 +27,18 @@ class Run:
     device: str = "auto"
     hold_out: tuple[str, ...] = ()
     kinds: tuple[str, ...] = ()
+    features: Path | None = None
+    pairs: int = 0
     terms: str = UNKNOWN_TERMS
     keep_checkpoints: bool = False
 
     @property
     def work_folder(self) -> Path:
         return self.out.with_name(f"{self.out.name}.work")
+
+    def features_folder(self) -> Path:
+        claim_folder(folder := self.features or self.work_folder)
+        return folder
 
     def checkpoints(self, samples: list[Sample], *settings: object) -> Path:
         claim_folder(self.work_folder)

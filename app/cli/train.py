@@ -3,6 +3,7 @@
 import argparse
 import pkgutil
 import sys
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
@@ -21,7 +22,7 @@ from ganscope.trainers.run import UNKNOWN_TERMS, Run
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(hold_out=(), kinds=())
+    parser.set_defaults(hold_out=(), kinds=(), features=None, pairs=0)
     kinds = parser.add_subparsers(required=True, metavar="KIND")
     simulator = kinds.add_parser("simulator", help="AutoGAN simulators and a spectrum detector, from real photos alone")
     simulator.set_defaults(train=_simulator)
@@ -40,6 +41,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--steps", type=positive, metavar="N", help="batches to train on (default: by the data's size)"
     )
     spectrum.add_argument(
+        "--batch", type=positive, metavar="N", help="tiles a batch (default: 32, or 16 for the paper's)"
+    )
+    spectrum.add_argument(
         "--simulators", type=positive, metavar="N", help="add the fakes of this many AutoGAN simulators"
     )
     for name, text in (("jpeg", "JPEG"), ("resize", "resize"), ("edits", "everyday-edit")):
@@ -51,8 +55,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
     landmarks.set_defaults(train=_landmarks)
     landmarks.add_argument("--locator", choices=("dlib", "fan"), default="dlib")
 
-    backbone = kinds.add_parser("backbone", help="the head on frozen DINOv2, from real and generated images")
-    backbone.set_defaults(train=_backbone)
+    heads = {
+        "backbone": kinds.add_parser("backbone", help="the heads on frozen DINOv2, from real and generated images"),
+        "residual": kinds.add_parser("residual", help="the head on the noise's statistics, likewise"),
+    }
+    for engine, kind in heads.items():
+        kind.set_defaults(train=partial(_heads, engine))
+        kind.add_argument(
+            "--features", type=Path, metavar="FOLDER", help="keep extracted features here, for other runs"
+        )
+        kind.add_argument(
+            "--pairs",
+            type=positive,
+            default=0,
+            metavar="N",
+            help="add up to N photos of each real source beside their reconstructions by the autoencoder",
+        )
 
     fusion = kinds.add_parser("fusion", help="the rules that join engines, and their thresholds")
     fusion.set_defaults(train=_fusion)
@@ -70,7 +88,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="quote error rates measured on this other data; it changes no verdict",
     )
 
-    for kind in (spectrum, landmarks, backbone):
+    for kind in (spectrum, landmarks, *heads.values()):
         add_data(kind)
         kind.add_argument(
             "--hold-out",
@@ -82,7 +100,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         kind.add_argument(
             "--kinds", type=list_of((GAN, TODAY)), default=(), metavar="LIST", help="train on these kinds of fake only"
         )
-    for kind in (simulator, spectrum, landmarks, backbone, fusion):
+    for kind in (simulator, spectrum, landmarks, *heads.values(), fusion):
         kind.add_argument("--out", type=file_ending(SUFFIX), required=True, metavar="FILE")
         kind.add_argument("--name", help="the model's name (default: the file's)")
         kind.add_argument("--seed", type=_seed, default=0, metavar="N")
@@ -94,7 +112,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    options = ("name", "seed", "device", "hold_out", "kinds", "terms", "keep_checkpoints")
+    options = ("name", "seed", "device", "hold_out", "kinds", "features", "pairs", "terms", "keep_checkpoints")
     run = Run(arguments.out, arguments.command_line, **{name: getattr(arguments, name) for name in options})
     guard_output(run.out, "model", getattr(arguments, "models", ()))
     model = arguments.train(arguments, run)
@@ -137,7 +155,7 @@ def _spectrum(arguments: argparse.Namespace, run: Run) -> Model:
     simulation = arguments.simulators and Simulation(
         arguments.simulators, steps=600, patches=min(1000 * arguments.simulators, 12_000)
     )
-    recipe = Recipe(design, steps, simulation, arguments.jpeg, arguments.resize, arguments.edits)
+    recipe = Recipe(design, steps, simulation, arguments.jpeg, arguments.resize, arguments.edits, batch=arguments.batch)
     return with_progress_bar(train_spectrum(samples, recipe, run))
 
 
@@ -147,8 +165,8 @@ def _landmarks(arguments: argparse.Namespace, run: Run) -> Model:
     return with_progress_bar(train_landmarks(list_data(arguments.data), arguments.locator, run))
 
 
-def _backbone(arguments: argparse.Namespace, run: Run) -> Model:
-    train = pkgutil.resolve_name(ENGINES["backbone"].trainer or "")
+def _heads(engine: str, arguments: argparse.Namespace, run: Run) -> Model:
+    train = pkgutil.resolve_name(ENGINES[engine].trainer or "")
     return with_progress_bar(train(list_data(arguments.data), run))
 
 

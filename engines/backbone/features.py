@@ -12,8 +12,6 @@ from ganscope.engines.backbone.design import Reading
 from ganscope.engines.backbone.layers import Precision, fastest_precision
 from ganscope.engines.backbone.weights import read_weights
 
-_MOST_DEVIATIONS = 6
-
 
 class Backbone:
     def __init__(self, reading: Reading, device: torch.device, precision: Precision | None = None) -> None:
@@ -41,6 +39,7 @@ class Backbone:
         return torch.cat(columns, dim=-1)
 
 
-def standardise(features: Tensor, mean: Tensor, deviation: Tensor) -> Tensor:
-    """Clipped, so that one unit that training never saw excited cannot decide a verdict."""
-    return (features.float() - mean).div_(deviation).clamp_(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)
+def token_columns(reading: Reading, features: int) -> Tensor:
+    """Where the class tokens and mean tokens lie in a row of so many features."""
+    blocks = reading.last_block - reading.first_block + 1
+    return torch.arange(features).view(blocks, 6, -1)[:, :2].flatten()

@@ -8,10 +8,11 @@ import torch
 from torch import Tensor
 
 from ganscope.engines.backbone.design import Reading
-from ganscope.engines.backbone.features import Backbone, standardise
+from ganscope.engines.backbone.features import Backbone
 from ganscope.engines.backbone.views import whole_view
 from ganscope.engines.devices import to_device
-from ganscope.engines.finding import MIN_SIDE, Finding, too_flat, too_small
+from ganscope.engines.finding import Finding, unfit_for_textures
+from ganscope.engines.heads import standardise
 from ganscope.engines.media.picture import Picture
 from ganscope.engines.models.downloads import SMALL_BACKBONE
 from ganscope.engines.models.file import Arrays
@@ -27,10 +28,8 @@ class SingleViewDetector:
         self._head, self._device = {name: to_device(array, device) for name, array in head.items()}, device
 
     def prepare(self, picture: Picture, region: RegionKind | None) -> np.ndarray | Finding:
-        if min(picture.size) < MIN_SIDE:
-            return too_small(MIN_SIDE)
-        if not picture.tiles.corners:
-            return too_flat()
+        if abstention := unfit_for_textures(picture):
+            return abstention
         view = whole_view(picture)
         green = view[..., 1]
         if ((green[1:, 1:] == green[1:, :-1]) & (green[1:, 1:] == green[:-1, 1:])).mean() > _MOST_FLAT:

@@ -36,6 +36,8 @@ class Rule(Struct, frozen=True, kw_only=True):
     may_clear: bool
     # The weakest and strongest evidence that the calibration's pictures can vouch for.
     bounds: tuple[float, float]
+    # True for a taught head's, whose threshold is strict enough to accuse without raising the others'.
+    beside: bool = False
 
     @property
     def signals(self) -> frozenset[str]:

@@ -10,7 +10,7 @@ from ganscope.engines.spectrum.residual import LUMA_CHROMA, neighbour_difference
 
 PERIOD = 16
 _BLOCK = 4 * PERIOD
-_MOST_SIDE = 768
+MOST_SIDE = 768
 _MOST_BLOCKS = 36
 # Edges are clipped, so that they do not drown what is faint and everywhere.
 _CLIP = 10
@@ -26,9 +26,9 @@ class NoiseStatistics(NamedTuple):
     grid_db: np.ndarray
 
 
-def measure_noise(picture: Picture) -> NoiseStatistics:
+def measure_noise(picture: Picture, most_side: int) -> NoiseStatistics:
     """Of the centre, at the picture's own resolution. No figure depends on where the grid starts."""
-    width, height = (min(side, _MOST_SIDE) // _BLOCK * _BLOCK for side in picture.size)
+    width, height = (min(side, most_side) // _BLOCK * _BLOCK for side in picture.size)
     left, top = (picture.size[0] - width) // 2, (picture.size[1] - height) // 2
     pixels = np.asarray(picture.crop((left, top, left + width, top + height)))
     colours = neighbour_difference(np.ascontiguousarray(pixels.transpose(2, 0, 1), np.int16))

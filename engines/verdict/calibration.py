@@ -78,7 +78,8 @@ class Calibration:
         ratios = [float(log_ratio_of(rule, logits)) for rule in rules]
         pairs = list(zip(rules, ratios, strict=True))
         log_ratio = float(_log_mean_exp(ratios))
-        excess = float(_log_mean_exp([ratio - rule.accuse_from for rule, ratio in pairs]))
+        shared = _log_mean_exp([ratio - rule.accuse_from for rule, ratio in pairs if not rule.beside] or [-math.inf])
+        excess = max([float(shared), *(ratio - rule.accuse_from for rule, ratio in pairs if rule.beside)])
         # A rule that cannot clear still objects if it leans towards generated.
         doubt = max(ratio - (rule.clear_below if rule.may_clear else min(0, rule.accuse_from)) for rule, ratio in pairs)
         leading = max(pairs, key=lambda pair: pair[1] - pair[0].accuse_from)[0]

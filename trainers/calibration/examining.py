@@ -10,7 +10,7 @@ from cachetools import LRUCache, cached
 
 from ganscope.engines.examination import Examination
 from ganscope.engines.examiner import Examiner
-from ganscope.engines.jobs.parallel import default_jobs, map_in_processes
+from ganscope.engines.jobs.parallel import map_in_processes
 from ganscope.engines.jobs.progress import Work
 from ganscope.engines.media.evidence import load_picture
 from ganscope.engines.media.picture import Picture
@@ -20,20 +20,14 @@ from ganscope.engines.problems import Problem
 from ganscope.engines.record import REGIMES, Quality
 from ganscope.engines.registry import ENGINES
 from ganscope.engines.settings import Settings
-from ganscope.trainers.data.dataset import Sample
+from ganscope.trainers.data.dataset import Sample, processes_for
 from ganscope.trainers.data.handling import FACE, VARIANTS, variant_count, variants
-
-_PICTURES_WORTH_A_PROCESS = 40
 
 
 class Examined(NamedTuple):
     sample: Sample
     variant: str
     examination: Examination
-
-
-def processes_for(pictures: int) -> int:
-    return min(default_jobs(), pictures // _PICTURES_WORTH_A_PROCESS)
 
 
 def examine_variants(models: Sequence[Model], samples: list[Sample], faces: bool = False) -> Work[list[Examined]]:

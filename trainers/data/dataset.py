@@ -10,11 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from ganscope.engines.files import printable
+from ganscope.engines.jobs.parallel import default_jobs
 from ganscope.engines.media.walk import walk
 from ganscope.engines.models.card import GAN, GENERATED, TODAY
 from ganscope.engines.problems import Problem
 
 LABELS = "labels.csv"
+_PICTURES_WORTH_A_PROCESS = 40
 _HELD_BACK_SHARE = 1 / 5
 _MOST_OF_A_HELD_OUT_SOURCE, _MOST_BESIDE_HELD_OUT_SOURCES, _MOST_OTHERWISE = 400, 100, 1000
 
@@ -109,6 +111,10 @@ def split(samples: list[Sample], hold_out: Collection[str] = ()) -> tuple[list[S
             held_back += group[:count]
             training += group[count:]
     return training, held_back
+
+
+def processes_for(pictures: int) -> int:
+    return min(default_jobs(), pictures // _PICTURES_WORTH_A_PROCESS)
 
 
 def fingerprint(samples: Iterable[Sample], *settings: object) -> str:

@@ -31,13 +31,16 @@ def variant_count(pictures: int) -> int:
     return min(max(1200 // max(pictures, 1), LEAST_VARIANTS), MOST_VARIANTS)
 
 
+def variant_names(sample: Sample, count: int) -> tuple[str, ...]:
+    first, *others = sample.random(1).permutation(["jpeg75", "shared", "rehandled"]).tolist()
+    return ("original", first, *_CHAINS[:3], *others, *_CHAINS[3:])[:count]
+
+
 def variants(sample: Sample, image: Image.Image, count: int, face: bool = False) -> Iterator[tuple[str, Image.Image]]:
     """The first `count` of a fixed sequence, and with `face` the largest face too, where there is one."""
-    first, *others = sample.random(1).permutation(["jpeg75", "shared", "rehandled"]).tolist()
-    names = ("original", first, *_CHAINS[:3], *others, *_CHAINS[3:])[:count]
     # Engines read a larger picture at half its size or less, so handling it whole would only cost time.
     reduced = Picture(image).reduced(2 * min(image.size) / _MOST_HANDLED_SIDE)
-    for name in names:
+    for name in variant_names(sample, count):
         if name in CONDITIONS:
             yield name, CONDITIONS[name](image, sample.random(0))
         else:

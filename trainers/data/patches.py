@@ -1,41 +1,54 @@
 """A bank of patches on disk. Each photo is decoded once, and memory does not grow with the folder."""
 
 import math
-import threading
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import safetensors.numpy
-import torch
 from PIL import Image
 
 from ganscope.engines.files import write_whole
-from ganscope.engines.jobs.parallel import map_in_threads
-from ganscope.engines.jobs.progress import Work
+from ganscope.engines.jobs.parallel import stream_in_processes
+from ganscope.engines.jobs.progress import Progress, Work
 from ganscope.engines.media.compression import measure_quality
 from ganscope.engines.media.evidence import load_picture
 from ganscope.engines.media.tiles import GRID, has_texture
 from ganscope.engines.problems import Problem
 from ganscope.engines.spectrum.residual import LUMA_CHROMA, noise_residual
 from ganscope.trainers.data.conditions import randomly_compressed
-from ganscope.trainers.data.dataset import Sample, by_source
+from ganscope.trainers.data.dataset import Sample, by_source, processes_for
 
 _FILTERS = (Image.Resampling.BICUBIC, Image.Resampling.LANCZOS, Image.Resampling.BILINEAR, Image.Resampling.BOX)
 
 
+class Patch(NamedTuple):
+    """`traits` are: fake, compressed, luma noise, colour noise."""
+
+    pixels: np.ndarray
+    traits: list[float]
+
+    @classmethod
+    def of(cls, pixels: np.ndarray, fake: bool) -> "Patch":
+        noise = np.abs(noise_residual(np.tensordot(np.array(LUMA_CHROMA, np.float32), pixels[:64], (1, 2))))
+        noise = noise[:, 1:-1, 1:-1]
+        compressed = measure_quality(pixels[None], len(pixels)).compression != "none"
+        return cls(pixels, [fake, compressed, noise[0].mean(), noise[1:].mean()])
+
+
 class PatchBank:
-    """Square patches in one file, with a row of traits each: fake, compressed, luma noise, colour noise."""
+    """Square patches in one file, with a row of traits each."""
 
     def __init__(self, path: Path, side: int) -> None:
         self.side = side
-        self._path = path
+        self.path = path
         self._index = path.with_suffix(".index")
-        self._lock = threading.Lock()
-        self._rows: dict[int, tuple[int, list[float]]] = {}
+        self._added: list[list[float]] = []
         if self.complete:
-            stored = safetensors.numpy.load_file(self._index)
-            self._slots, self.traits = stored["slots"], stored["traits"]
+            self.traits = safetensors.numpy.load_file(self._index)["traits"]
         else:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(b"")
@@ -45,27 +58,21 @@ class PatchBank:
         return self._index.exists()
 
     def __len__(self) -> int:
-        return len(self._slots)
+        return len(self.traits)
 
     def __getitem__(self, index: int) -> np.ndarray:
         # Read, not mapped: mapped pages would count as this process's memory.
         size = self.side * self.side * 3
-        return np.fromfile(self._path, np.uint8, size, offset=int(self._slots[index]) * size).reshape(self.side, -1, 3)
+        return np.fromfile(self.path, np.uint8, size, offset=int(index) * size).reshape(self.side, -1, 3)
 
-    def add(self, order: int, patch: np.ndarray, fake: bool) -> None:
-        """`order` fixes the patch's index, whichever thread gets here first."""
-        noise = np.abs(noise_residual(np.tensordot(np.array(LUMA_CHROMA, np.float32), patch[:64], (1, 2))))
-        noise = noise[:, 1:-1, 1:-1]
-        compressed = measure_quality(patch[None], self.side).compression != "none"
-        with self._lock, self._path.open("ab") as file:
-            file.write(patch.tobytes())
-            self._rows[order] = len(self._rows), [fake, compressed, noise[0].mean(), noise[1:].mean()]
+    def add(self, patches: list[Patch]) -> None:
+        with self.path.open("ab") as file:
+            file.writelines(patch.pixels.tobytes() for patch in patches)
+        self._added += [patch.traits for patch in patches]
 
     def close(self) -> None:
-        rows = [self._rows[order] for order in sorted(self._rows)]
-        self._slots = np.array([slot for slot, _ in rows], np.int64)
-        self.traits = np.array([traits for _, traits in rows], np.float32).reshape(-1, 4)
-        write_whole(self._index, safetensors.numpy.save({"slots": self._slots, "traits": self.traits}))
+        self.traits = np.array(self._added, np.float32).reshape(-1, 4)
+        write_whole(self._index, safetensors.numpy.save({"traits": self.traits}))
 
 
 @dataclass(frozen=True)
@@ -91,21 +98,24 @@ def build_bank(path: Path, samples: list[Sample], cutting: Cutting, seed: int) -
         for sample in group
     }
 
-    def cut(numbered: tuple[int, Sample]) -> None:
-        number, sample = numbered
-        try:
-            image = load_picture(sample.path).image
-        except Problem:
-            return
-        random = sample.random(seed)
-        for attempt in range(counts[sample] if min(image.size) >= cutting.tile else 0):
-            patch = _cut_patch(image, cutting, random)
-            if has_texture(patch):
-                bank.add(number * 32 + attempt, patch, sample.fake)
-
-    yield from map_in_threads("Cutting patches", cut, list(enumerate(counts)), torch.get_num_threads())
+    cut = partial(_cut_patches, cutting, seed)
+    with closing(stream_in_processes(cut, list(counts.items()), processes_for(len(counts)))) as arriving:
+        for done, patches in enumerate(arriving, 1):
+            bank.add(patches)
+            yield Progress("Cutting patches", done, len(counts))
     bank.close()
     return bank
+
+
+def _cut_patches(cutting: Cutting, seed: int, wanted: tuple[Sample, int]) -> list[Patch]:
+    sample, count = wanted
+    try:
+        image = load_picture(sample.path).image
+    except Problem:
+        return []
+    random = sample.random(seed)
+    cut = [_cut_patch(image, cutting, random) for _ in range(count if min(image.size) >= cutting.tile else 0)]
+    return [Patch.of(pixels, sample.fake) for pixels in cut if has_texture(pixels)]
 
 
 def _cut_patch(image: Image.Image, cutting: Cutting, random: np.random.Generator) -> np.ndarray:

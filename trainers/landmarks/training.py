@@ -26,9 +26,9 @@ from ganscope.engines.media.evidence import load_picture
 from ganscope.engines.media.picture import Picture
 from ganscope.engines.models.file import Arrays, Model, prefixed
 from ganscope.engines.problems import Problem
-from ganscope.trainers.calibration.examining import examine_variants, held_back_rows, processes_for
+from ganscope.trainers.calibration.examining import examine_variants, held_back_rows
 from ganscope.trainers.data.conditions import CONDITIONS
-from ganscope.trainers.data.dataset import Sample, by_source, of_kinds, split
+from ganscope.trainers.data.dataset import Sample, by_source, of_kinds, processes_for, split
 from ganscope.trainers.data.handling import face_reader
 from ganscope.trainers.data.weights import balancing_weights
 from ganscope.trainers.run import Run

@@ -11,7 +11,7 @@ from torch.nn import functional
 from ganscope.engines.devices import in_batches
 from ganscope.engines.jobs.progress import Progress, Work
 from ganscope.trainers.checkpoint import mixed_precision, resumable_steps, step_random
-from ganscope.trainers.data.patches import PatchBank, with_history
+from ganscope.trainers.data.patches import Patch, PatchBank, with_history
 from ganscope.trainers.presets import Simulation, SimulatorDesign
 from ganscope.trainers.simulators.autogan import Generator, build_discriminator, reconstruct, to_pixels, to_signed
 
@@ -134,9 +134,8 @@ def simulate_bank(
         random = step_random(seed, number)
         photos = np.stack([bank[index] for index in random.choice(reals, batch)])
         strength = random_strengths(plan, batch, random)
-        for offset, patch in enumerate(simulate(generators[number % len(generators)], photos, strength)):
-            saved = np.asarray(with_history(Image.fromarray(patch), random)) if jpeg else patch
-            simulated.add(done + offset, saved, fake=True)
+        redrawn = map(Image.fromarray, simulate(generators[number % len(generators)], photos, strength))
+        simulated.add([Patch.of(np.asarray(with_history(one, random) if jpeg else one), fake=True) for one in redrawn])
         yield Progress("Reconstructing photos", done + batch, plan.patches)
     simulated.close()
     return simulated

@@ -1,10 +1,19 @@
 """Training batches in which compression and sharpness say nothing about the label."""
 
+from collections.abc import Generator
+from contextlib import closing
+from functools import lru_cache, partial
+from itertools import chain
+from pathlib import Path
+
 import numpy as np
+import torch
 from PIL import Image
 
+from ganscope.engines.jobs.parallel import default_jobs, stream_in_processes
 from ganscope.engines.media.tiles import GRID
 from ganscope.engines.problems import Problem
+from ganscope.trainers.checkpoint import step_random
 from ganscope.trainers.data.conditions import randomly_compressed
 from ganscope.trainers.data.edits import randomly_edited
 from ganscope.trainers.data.patches import PatchBank
@@ -12,6 +21,34 @@ from ganscope.trainers.data.weights import balancing_weights
 from ganscope.trainers.presets import Recipe
 
 _SIMULATED_SHARE = 0.3
+_STEPS_A_CALL = 2
+# Tiles and their labels.
+Batch = tuple[np.ndarray, np.ndarray]
+
+
+def stream_batches(
+    banks: list[PatchBank], recipe: Recipe, seed: int, first: int, device: torch.device
+) -> Generator[Batch, None, None]:
+    """One for each step from `first` on. A GPU is fed by many processes, and a CPU by the one that trains."""
+    names = tuple((bank.path, bank.side) for bank in banks)
+    stretches = [
+        range(start, min(start + _STEPS_A_CALL, recipe.steps)) for start in range(first, recipe.steps, _STEPS_A_CALL)
+    ]
+    processes = 1 if device.type == "cpu" else default_jobs() // 2
+    try:
+        with closing(stream_in_processes(partial(_draw_steps, names, recipe, seed), stretches, processes)) as drawn:
+            yield from chain.from_iterable(drawn)
+    finally:
+        _maker_for.cache_clear()
+
+
+def _draw_steps(banks: tuple[tuple[Path, int], ...], recipe: Recipe, seed: int, steps: range) -> list[Batch]:
+    return [_maker_for(banks, recipe).draw(recipe.batch_size, step_random(seed, step)) for step in steps]
+
+
+@lru_cache(1)
+def _maker_for(banks: tuple[tuple[Path, int], ...], recipe: Recipe) -> "BatchMaker":
+    return BatchMaker([PatchBank(path, side) for path, side in banks], recipe)
 
 
 class BatchMaker:

@@ -1,13 +1,13 @@
 """Fitting a spectrum network to batches of tiles."""
 
 import math
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import numpy as np
 import safetensors.torch
 import torch
-from torch import nn
+from torch import Tensor, nn
 from torch.nn import functional
 
 from ganscope.engines.devices import to_device
@@ -16,8 +16,12 @@ from ganscope.engines.models.downloads import DOWNLOADS
 from ganscope.engines.spectrum.design import NetworkDesign
 from ganscope.engines.spectrum.networks import build_network
 from ganscope.engines.spectrum.transform import TileBatch
-from ganscope.trainers.checkpoint import mixed_precision, resumable_steps, step_random
-from ganscope.trainers.spectrum.batches import BatchMaker
+from ganscope.trainers.checkpoint import mixed_precision, resumable_steps
+from ganscope.trainers.data.patches import PatchBank
+from ganscope.trainers.presets import Recipe
+from ganscope.trainers.spectrum.batches import stream_batches
+
+_GPU_STEPS_A_LOSS = 20
 
 
 def require_starting_weights(design: NetworkDesign) -> None:
@@ -35,10 +39,10 @@ class Classifier:
         self.device = device
         self.optimizer: torch.optim.Optimizer
         if design.architecture == "compact":
-            self.batch, self.rate = 32, 3e-3
+            self.rate = 3e-3
             self.optimizer = torch.optim.AdamW(self.network.parameters(), weight_decay=0.05, fused=True)
         else:
-            self.batch, self.rate = 16, 1e-2
+            self.rate = 1e-2
             self.optimizer = torch.optim.SGD(self.network.parameters(), momentum=0.9)
             imagenet = safetensors.torch.load_file(DOWNLOADS[design.architecture].require())
             body = {
@@ -46,7 +50,7 @@ class Classifier:
             }
             self.network.load_state_dict(body, strict=False)
 
-    def step(self, tiles: np.ndarray, labels: np.ndarray, share_done: float) -> float:
+    def step(self, tiles: np.ndarray, labels: np.ndarray, share_done: float) -> Tensor:
         self.optimizer.param_groups[0]["lr"] = self.rate * min(
             0.05 + share_done / 0.03, math.cos(share_done * math.pi / 2) ** 2
         )
@@ -60,22 +64,17 @@ class Classifier:
         (loss + alone if branches.shape[1] > 1 else loss).backward()
         nn.utils.clip_grad_norm_(self.network.parameters(), 5.0)
         self.optimizer.step()
-        return loss.item()
+        return loss.detach()
 
 
-def fit_network(
-    path: Path, batches: BatchMaker, design: NetworkDesign, steps: int, device: torch.device, seed: int
-) -> Work[nn.Module]:
-    classifier = Classifier(design, device, seed)
-
-    def draw(step: int) -> tuple[np.ndarray, np.ndarray]:
-        return batches.draw(classifier.batch, step_random(seed, step))
-
-    with ThreadPoolExecutor(1) as loader:
-        upcoming = None
-        for step in resumable_steps(path, classifier.network, [classifier.optimizer], steps):
-            tiles, labels = upcoming.result() if upcoming else draw(step)
-            upcoming = loader.submit(draw, step + 1)
-            loss = classifier.step(tiles, labels, step / steps)
-            yield Progress("Training the detector", step + 1, steps, {"detector": loss})
+def fit_network(path: Path, banks: list[PatchBank], recipe: Recipe, device: torch.device, seed: int) -> Work[nn.Module]:
+    classifier = Classifier(recipe.network, device, seed)
+    with ExitStack() as stack:
+        batches = None
+        for step in resumable_steps(path, classifier.network, [classifier.optimizer], recipe.steps):
+            batches = batches or stack.enter_context(closing(stream_batches(banks, recipe, seed, step, device)))
+            loss = classifier.step(*next(batches), step / recipe.steps)
+            # Reading a loss makes the processor wait for a GPU.
+            losses = {"detector": loss.item()} if loss.is_cpu or step % _GPU_STEPS_A_LOSS == 0 else {}
+            yield Progress("Training the detector", step + 1, recipe.steps, losses)
     return classifier.network

@@ -22,8 +22,8 @@ def estimate_seconds(photos: list[Sample], recipe: Recipe, device_choice: str) -
     yield Progress("Timing this machine", 0, 0)
     device = choose_device(device_choice)
     classifier = Classifier(recipe.network, device, 0)
-    tiles, labels = _noise(classifier.batch, recipe.network.tile), np.zeros(classifier.batch, np.float32)
-    seconds = recipe.steps * _time(lambda: classifier.step(tiles, labels, 0.5))
+    tiles, labels = _noise(recipe.batch_size, recipe.network.tile), np.zeros(recipe.batch_size, np.float32)
+    seconds = recipe.steps * _time(lambda: classifier.step(tiles, labels, 0.5).item())
     seconds += len(photos[: recipe.most_photos]) * _time(lambda: load_picture(photos[0].path)) / torch.get_num_threads()
     if plan := recipe.simulation:
         designs = plan.designs()

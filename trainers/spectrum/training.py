@@ -25,7 +25,6 @@ from ganscope.trainers.presets import Recipe, Simulation
 from ganscope.trainers.run import Run
 from ganscope.trainers.simulators.autogan import Generator
 from ganscope.trainers.simulators.simulation import random_strengths, simulate, simulate_bank, train_simulators
-from ganscope.trainers.spectrum.batches import BatchMaker
 from ganscope.trainers.spectrum.classifier import fit_network, require_starting_weights
 
 _SIMULATED_SIDE = 256
@@ -48,7 +47,7 @@ def train_spectrum(samples: list[Sample], recipe: Recipe, run: Run) -> Work[Mode
         simulating = simulate_bank(folder / "simulated.patches", banks[0], generators, plan, recipe.jpeg, run.seed)
         banks.append((yield from as_part(simulating, 0.4, 0.5)))
     checkpoint = run.checkpoints(training, recipe) / "detector.checkpoint"
-    fitting = fit_network(checkpoint, BatchMaker(banks, recipe), recipe.network, recipe.steps, device, run.seed)
+    fitting = fit_network(checkpoint, banks, recipe, device, run.seed)
     network = yield from as_part(fitting, 0.5 if plan else 0.04, 0.95)
     arrays = prefixed("network.", weights_of(network))
     simulated_only = not any(sample.fake for sample in samples)
