@@ -1,110 +1,127 @@
-"""The shipped models on the corpus's test split. CORPUS must also hold its catalogue.csv, which names the families."""
+"""The shipped models on the corpus's test split, as scripts/label_corpus.py labels it."""
 
-import csv
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
-from ganscope.engines.verdict.fusion import Fusion
 
 from benchmarks.common import print_table, run_parts
-from benchmarks.experiments import pick
+from ganscope.app.wording import percent_text
 from ganscope.engines.jobs.parallel import default_jobs
 from ganscope.engines.jobs.progress import finish
-from ganscope.engines.registry import ENGINES
 from ganscope.engines.settings import Settings
+from ganscope.trainers.calibration.bounds import cllr
 from ganscope.trainers.data.conditions import CORPUS_CONDITIONS
+from ganscope.trainers.data.dataset import Sample, by_source, list_data
 from ganscope.trainers.data.edits import EDITS
 from ganscope.trainers.evaluation import metrics
-from ganscope.trainers.evaluation.summary import ConditionResult, Line, evaluate
-from ganscope.trainers.evaluation.trials import Trial, run_trials
+from ganscope.trainers.evaluation.results import Trial
+from ganscope.trainers.evaluation.summary import decided_trial
+from ganscope.trainers.evaluation.trials import cached_trials
+
+Group = Callable[[Trial], bool]
+TODAYS = ("commercial", "open-weights")
+GANS = ("cyclegan", "pix2pix", "pggan", "stylegan", "other-gan")
+# The real sources that joined the corpus with today's generators.
+_NEW_REALS = ("dataset", "meme", "painting", "phone", "portrait", "real-teen", "render", "screenshot", "stock")
+_EDITED_OF_A_SOURCE = 10
+_HEADER = ("", *(f"`{condition}`" for condition in CORPUS_CONDITIONS))
 
 
-def families(corpus: Path, split: str) -> dict[str, list[str]]:
-    """The fake sources of each family."""
-    sources = defaultdict(set)
-    with (corpus / "catalogue.csv").open(newline="") as file:
-        for row in csv.DictReader(file):
-            if row["file"].startswith(f"{split}/fake/"):
-                sources[row["family"]].add(row["file"].split("/")[2])
-    return {family: sorted(names) for family, names in sorted(sources.items())}
+def trials_of(corpus: Path, samples: list[Sample], conditions: Sequence[str]) -> list[Trial]:
+    """Those that training the fusion made are used again."""
+    settings, folder = Settings.current(), corpus / "models" / "fusion.safetensors.work"
+    attempts = finish(cached_trials(folder, samples, conditions, settings, default_jobs()))
+    return [decided_trial(attempt, settings.calibration) for attempt in attempts]
 
 
-def table(corpus: Path) -> None:
-    groups = families(corpus, "test")
-    gans = [source for family, sources in groups.items() if family != "diffusion" for source in sources]
-    settings = Settings.current()
-    evaluation = finish(evaluate(corpus / "test", CORPUS_CONDITIONS, settings, default_jobs(), {"GAN": gans, **groups}))
-
-    def across(name: str, figure: Callable[[ConditionResult], str]) -> list[str]:
-        return [name, *map(figure, evaluation.conditions)]
-
-    def line(result: ConditionResult, name: str, fake: bool = True) -> Line:
-        return next(one for one in (*result.groups, *result.sources) if (one.name, one.fake) == (name, fake))
-
-    def share(name: str, verdict: str, fake: bool = True) -> Callable[[ConditionResult], str]:
-        return lambda result: f"{getattr(line(result, name, fake), verdict):.1%}"
-
-    def area(name: str) -> Callable[[ConditionResult], str]:
-        return lambda result: f"{line(result, name).auroc:.3f}"
-
-    def counted(name: str, fake: bool = True) -> str:
-        return f"{name} ({line(evaluation.conditions[0], name, fake).images})"
-
-    headline = [
-        across("Real images called `likely_generated`", share("all real", "likely_generated", fake=False)),
-        across("GAN fakes called `likely_generated`", share("GAN", "likely_generated")),
-        across("Fakes called `no_artifacts_found`", share("all generated", "no_artifacts_found")),
-        across("Real images called `no_artifacts_found`", share("all real", "no_artifacts_found", fake=False)),
-        across("AUROC, GAN fakes", area("GAN")),
-        across("AUROC, diffusion fakes", area("diffusion")),
-        across("AUROC of the landmark SVM alone, on faces", lambda result: f"{result.engine_auroc['landmarks']:.3f}"),
-        across("Calibration error", lambda result: f"{result.calibration_error:.3f}"),
-    ]
-    real_sources = [one.name for one in evaluation.conditions[0].sources if not one.fake]
-    tables = {
-        "Verdicts": headline,
-        "AUROC by family": [across(counted(name), area(name)) for name in groups],
-        "Called `likely_generated`, by family": [
-            across(counted(name), share(name, "likely_generated")) for name in groups
-        ],
-        "False alarms by real source": [
-            across(counted(name, False), share(name, "likely_generated", False)) for name in real_sources
-        ],
-        "AUROC on all fakes, by the engines used": [
-            across(
-                ", ".join(engines),
-                lambda result, engines=engines: _subset_area(evaluation.trials, result.condition, engines, settings),
-            )
-            for engines in (ENGINES[:1], ENGINES[:2], ENGINES[2:], ENGINES)
-        ],
-    }
-    for title, rows in tables.items():
-        print_table(title, ("", *(f"`{name}`" for name in CORPUS_CONDITIONS)), rows)
-    print(f"\nAUROC of file format and size alone: {evaluation.format_and_size_auroc:.3f}")
+def of_family(fake: bool, *families: str) -> Group:
+    return lambda trial: trial.fake == fake and (trial.family in families or not families)
 
 
-def _subset_area(trials: list[Trial], condition: str, engines: tuple[str, ...], settings: Settings) -> str:
-    fusion, ratios = Fusion(settings.by_kind), ([], [])
-    for trial in trials:
-        if trial.condition == condition:
-            logits = {engine: logit for engine, logit in trial.logits.items() if engine in engines}
-            ratios[trial.fake].append(fusion.weigh(logits, trial.regime).log_ratio if logits else 0.0)
-    return f"{metrics.auroc(*map(np.array, ratios)).value:.3f}"
+def share(trials: list[Trial], verdict: str, group: Group) -> str:
+    verdicts = [trial.verdict for trial in trials if group(trial)]
+    return percent_text(verdicts.count(verdict), len(verdicts))
+
+
+def auroc(trials: list[Trial], fakes: Group, reals: Group, engine: str | None = None) -> str:
+    """A picture that nothing judged counts as no evidence, except for one engine alone, where it is left out."""
+    real, fake = (
+        np.array([0.5 if one.score is None else one.score for one in trials if group(one)])
+        if engine is None
+        else np.array([one.scores[engine] for one in trials if group(one) and engine in one.scores])
+        for group in (reals, fakes)
+    )
+    return f"{area.value:.3f}" if (area := metrics.auroc(real, fake)) else "–"
+
+
+def tables(corpus: Path) -> None:
+    every = trials_of(corpus, list_data(corpus / "test"), CORPUS_CONDITIONS)
+    by_condition = [[trial for trial in every if trial.condition == condition] for condition in CORPUS_CONDITIONS]
+    real, fake, today, gan = of_family(False), of_family(True), of_family(True, *TODAYS), of_family(True, *GANS)
+
+    def row(name: str, figure: Callable[..., str], *arguments: object) -> list[str]:
+        return [name, *(figure(trials, *arguments) for trials in by_condition)]
+
+    def counted(name: str, group: Group) -> str:
+        return f"{name} ({sum(map(group, by_condition[0])):,})"
+
+    def accused(name: str, group: Group) -> list[str]:
+        return row(counted(name, group), share, "likely_generated", group)
+
+    def cleared(name: str, group: Group) -> list[str]:
+        return row(counted(name, group), share, "no_artifacts_found", group)
+
+    def new_real(trial: Trial) -> bool:
+        return not trial.fake and trial.source.startswith(_NEW_REALS)
+
+    def within(part: str, group: Group) -> Group:
+        return lambda trial: group(trial) and part in trial.source
+
+    def balanced(trials: list[Trial]) -> str:
+        right = [(one.verdict == "likely_generated") == one.fake for one in trials if "cyclegan-official" in one.source]
+        return f"{np.mean(right):.1%}"
+
+    def cost(trials: list[Trial]) -> str:
+        return f"{cllr(*(np.log([one.likelihood_ratio or 1 for one in trials if group(one)]) for group in (real, fake))):.2f}"
+
+    print_table("Verdicts", _HEADER, [
+        accused("Real files accused", real),
+        accused("Real art accused", of_family(False, "art")),
+        accused("Real graphics accused", of_family(False, "graphic")),
+        accused("Today's generators accused", today),
+        accused("GANs accused", gan),
+        cleared("Fakes cleared", fake),
+        cleared("Real photos cleared", of_family(False, "photo")),
+        row("AUROC, today's generators against today's real sources", auroc, today, new_real),
+        row("AUROC, GANs against all real files", auroc, gan, real),
+        row("AUROC, the matched Nano Banana Pro set", auroc, within("teenbiscuits", fake), within("teenbiscuits", real)),
+        row("Balanced accuracy, the official CycleGAN", balanced),
+        row("Cllr", cost),
+    ])  # fmt: skip
+    families = sorted({trial.family for trial in every if trial.fake})
+    print_table("Cleared, by family", _HEADER, (cleared(name, of_family(True, name)) for name in families))
+    generators = sorted({(trial.family in GANS, trial.generator) for trial in every if trial.fake})
+    print_table("Accused, by generator", _HEADER, (
+        accused(name, lambda trial, name=name: trial.generator == name) for _, name in generators
+    ))  # fmt: skip
+    sources = sorted({trial.source for trial in every if not trial.fake and trial.verdict == "likely_generated"})
+    print_table("Real sources with any false alarm", _HEADER, (
+        accused(name, lambda trial, name=name: not trial.fake and trial.source == name) for name in sources
+    ))  # fmt: skip
+    print_table("AUROC of each engine alone", _HEADER, (
+        row(f"{engine}, {name}", auroc, group, reals, engine)
+        for engine in Settings.current().engines
+        for name, group, reals in (("today's generators", today, new_real), ("GANs", gan, real))
+    ))  # fmt: skip
 
 
 def edits(corpus: Path) -> None:
-    """Up to 25 photos of each real source."""
-    trials = finish(
-        run_trials(pick(corpus / "test", False, most=25), list(EDITS), Settings.current(), default_jobs())
-    ).trials
-    accused = {
-        name: np.array([one.verdict == "likely_generated" for one in trials if one.condition == name]) for name in EDITS
-    }
-    rows = [(name, len(flags), f"{metrics.share(flags):.1%}") for name, flags in accused.items()]
-    print_table("False alarms after everyday edits", ("Edit", "Photos", "Called `likely_generated`"), rows)
+    groups = by_source(sample for sample in list_data(corpus / "test") if not sample.fake)
+    trials = trials_of(corpus, [sample for group in groups for sample in group[:_EDITED_OF_A_SOURCE]], list(EDITS))
+    rows = ([edit, share(trials, "likely_generated", lambda one, edit=edit: one.condition == edit)] for edit in EDITS)
+    print_table(f"{len(trials) // len(EDITS)} real pictures after an everyday edit", ("Edit", "Accused"), rows)
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, {"table": table, "edits": edits})
+    run_parts(__doc__, {"tables": tables, "edits": edits})

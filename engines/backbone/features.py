@@ -1,7 +1,8 @@
 """What the heads read of a view: pooled activations of frozen DINOv2's middle blocks."""
 
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Callable, Iterable
+from itertools import islice, starmap
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -12,31 +13,43 @@ from ganscope.engines.backbone.design import Reading
 from ganscope.engines.backbone.layers import Precision, fastest_precision
 from ganscope.engines.backbone.weights import read_weights
 
+if TYPE_CHECKING:
+    from ganscope.engines.backbone.library_network import LibraryNetwork
+
 
 class Backbone:
     def __init__(self, reading: Reading, device: torch.device, precision: Precision | None = None) -> None:
-        self._reading = reading
+        self._skipped = reading.first_block - 1
         weights = read_weights(reading.network, reading.last_block)
+        self._network: CpuNetwork | LibraryNetwork
         if device.type == "cpu":
-            on_cpu = CpuNetwork(weights, reading.last_block, precision or fastest_precision())
-            self._read = lambda views: torch.stack([self._pooled(on_cpu.activations(view)) for view in views])
+            self._network = CpuNetwork(weights, reading.last_block, precision or fastest_precision())
         else:
             # Seconds to import, which only the process that owns a GPU has to pay.
-            from ganscope.engines.backbone.library_network import LibraryNetwork
+            from ganscope.engines.backbone import library_network
 
-            on_gpu = LibraryNetwork(weights, reading.last_block, device)
-            self._read = lambda views: self._pooled(on_gpu.activations(views))
+            self._network = library_network.LibraryNetwork(weights, reading.last_block, device)
 
-    @torch.inference_mode()
     def features(self, views: np.ndarray) -> Tensor:
         """A row a view. For each block that is read: the class token, the mean token and the hidden units' means."""
-        return self._read(views)
+        return self._read(views, _pooled)
 
-    def _pooled(self, activations: Iterable[tuple[Tensor, Tensor]]) -> Tensor:
-        columns = []
-        for tokens, hidden in islice(activations, self._reading.first_block - 1, None):
-            columns += [tokens.flatten(-2), hidden.mean(dim=-2, dtype=torch.float32)]
-        return torch.cat(columns, dim=-1)
+    def patches(self, views: np.ndarray) -> Tensor:
+        """For each view and patch, the hidden units of each block that is read."""
+        return self._read(views, lambda _, hidden: hidden)
+
+    @torch.inference_mode()
+    def _read(self, views: np.ndarray, summary: Callable[[Tensor, Tensor], Tensor]) -> Tensor:
+        def summarised(activations: Iterable[tuple[Tensor, Tensor]]) -> Tensor:
+            return torch.cat(list(starmap(summary, islice(activations, self._skipped, None))), dim=-1)
+
+        if isinstance(self._network, CpuNetwork):
+            return torch.stack([summarised(self._network.activations(view)) for view in views])
+        return summarised(self._network.activations(views))
+
+
+def _pooled(tokens: Tensor, hidden: Tensor) -> Tensor:
+    return torch.cat([tokens.flatten(-2), hidden.mean(dim=-2, dtype=torch.float32)], dim=-1)
 
 
 def token_columns(reading: Reading, features: int) -> Tensor:

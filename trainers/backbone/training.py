@@ -55,7 +55,9 @@ def fit_heads(
         among = examples.features.rows_with(f"{stage}.{view}")
         if view == "whole" or _has_every_class(examples, among):
             recipe = recipes[stage]._replace(hidden=_FACE_UNITS) if view == "face" else recipes[stage]
-            fitting = fit_head(examples.features.column(f"{stage}.{view}"), examples, among, recipe, device, seed)
+            fitting = fit_head(
+                examples.features.column(f"{stage}.{view}"), examples.labels(among), recipe, device, seed
+            )
             fitted = yield from as_part(fitting, number / len(heads), (number + 1) / len(heads))
             arrays |= prefixed(f"{stage}.{view}.", fitted.arrays)
             logits[stage, view] = np.full((len(examples.samples), len(examples.kinds)), np.nan)

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,6 +27,14 @@ HELD_OUT = -1
 LEAST_PICTURES = 10
 _PAIRS_SHARE = 0.08
 _SIZES = (321, 700)
+
+
+class Labels(NamedTuple):
+    """Of some rows. `weights` has a column for each of a head's outputs."""
+
+    fake: np.ndarray
+    folds: np.ndarray
+    weights: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -62,6 +71,9 @@ class Examples:
     def folds(self) -> np.ndarray:
         folds = _folds_of_groups(self.samples, self.rows.kind) if self.by_group else self.rows.key % FOLDS
         return np.where(self.rows.unseen_source, HELD_OUT, folds)
+
+    def labels(self, among: np.ndarray) -> Labels:
+        return Labels(self.rows.fake[among], self.folds[among], self.weights(among))
 
     def weights(self, among: np.ndarray) -> np.ndarray:
         """A column a kind for the rows `among`, in which size and encoding say nothing about the label."""

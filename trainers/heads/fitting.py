@@ -11,7 +11,7 @@ from ganscope.engines.heads import standardise
 from ganscope.engines.jobs.progress import Progress, Work
 from ganscope.engines.models.file import Arrays
 from ganscope.trainers.checkpoint import mixed_precision
-from ganscope.trainers.heads.examples import FOLDS, HELD_OUT, Examples
+from ganscope.trainers.heads.examples import FOLDS, HELD_OUT, Labels
 
 _BATCH, _LEAST_STEPS, _WARM_UP = 1024, 60, 0.05
 _ROWS_AT_ONCE = 4096
@@ -30,19 +30,17 @@ class Fitted(NamedTuple):
     logits: np.ndarray  # row, kind
 
 
-def fit_head(
-    stored: np.ndarray, examples: Examples, among: np.ndarray, recipe: HeadRecipe, device: torch.device, seed: int
-) -> Work[Fitted]:
-    """On the features of the rows `among`. The heads lie side by side in one matrix, the one for all rows last."""
+def fit_head(stored: np.ndarray, labels: Labels, recipe: HeadRecipe, device: torch.device, seed: int) -> Work[Fitted]:
+    """The heads lie side by side in one matrix, the one for all rows last."""
     torch.manual_seed(seed)
     features, mean, deviation = _standardised(stored, device)
-    folds, heads = torch.from_numpy(examples.folds[among]).to(device), FOLDS + 1
-    fake = torch.from_numpy(examples.rows.fake[among]).to(device)
-    weights = _weights_by_head(torch.from_numpy(examples.weights(among)).float().to(device), fake, folds)
+    folds, heads = torch.from_numpy(labels.folds).to(device), FOLDS + 1
+    fake = torch.from_numpy(labels.fake).to(device)
+    weights = _weights_by_head(torch.from_numpy(labels.weights).float().to(device), fake, folds)
     count, width = features.shape
     hidden = 0.3 * width**-0.5 * torch.randn(width, heads * recipe.hidden, device=device)
     bias = torch.zeros(heads * recipe.hidden, device=device)
-    outputs = recipe.hidden**-0.5 * torch.randn(heads, recipe.hidden, len(examples.kinds), device=device)
+    outputs = recipe.hidden**-0.5 * torch.randn(heads, recipe.hidden, weights.shape[-1], device=device)
     parameters = [part.requires_grad_() for part in (hidden, bias, outputs)]
 
     def logits_of(rows: Tensor) -> Tensor:

@@ -19,7 +19,9 @@ _LEAST_REALS = 100
 def train_residual(samples: list[Sample], run: Run) -> Work[Model]:
     examples = yield from as_part(gather_examples(samples, run, None), 0, 0.9)
     among = np.arange(len(examples.samples))
-    fitting = fit_head(examples.features.column("noise"), examples, among, RECIPE, choose_device(run.device), run.seed)
+    fitting = fit_head(
+        examples.features.column("noise"), examples.labels(among), RECIPE, choose_device(run.device), run.seed
+    )
     head = yield from as_part(fitting, 0.9, 1)
     rows = examples.held_back(
         {f"residual.{kind}": head.logits[:, column] for column, kind in enumerate(examples.kinds)}

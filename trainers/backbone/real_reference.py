@@ -54,7 +54,7 @@ def write_reference(data: Path, features: Path, out: Path) -> None:
         "source": rows.source[chosen],
     }
     metadata = {
-        "command": "python -m ganscope.trainers.backbone.reference train features models/real-reference.safetensors",
+        "command": "python -m ganscope.trainers.backbone.real_reference train features models/real-reference.safetensors",
         "seed": "0",
         "data": describe([sample for sample in samples if not sample.fake]),
         "terms": "Non-commercial research only, as the images are.",
