@@ -101,9 +101,9 @@ def tables(corpus: Path) -> None:
     ])  # fmt: skip
     families = sorted({trial.family for trial in every if trial.fake})
     print_table("Cleared, by family", _HEADER, (cleared(name, of_family(True, name)) for name in families))
-    generators = sorted({(trial.family in GANS, trial.generator) for trial in every if trial.fake})
+    generators = sorted({(trial.family in GANS, trial.generator or trial.source) for trial in every if trial.fake})
     print_table("Accused, by generator", _HEADER, (
-        accused(name, lambda trial, name=name: trial.generator == name) for _, name in generators
+        accused(name, lambda trial, name=name: trial.fake and (trial.generator or trial.source) == name) for _, name in generators
     ))  # fmt: skip
     sources = sorted({trial.source for trial in every if not trial.fake and trial.verdict == "likely_generated"})
     print_table("Real sources with any false alarm", _HEADER, (

@@ -18,10 +18,10 @@ from ganscope.trainers.run import Run
 # Versions of one generator leave together, by the starts of their names.
 MAKERS = {
     "DALL-E 3 and GPT Image": ("dall-e-3", "gpt-image"),
-    "Stable Diffusion": ("sd", "stable"),
+    "Stable Diffusion": ("sd", "dcsan-sd", "dcsan-ldm", "dcsan-glid"),
     "Imagen and Nano Banana": ("imagen", "nano-banana"),
     "FLUX": ("flux",),
-    "Midjourney": ("midjourney", "unknown-mixed"),
+    "Midjourney": ("midjourney", "dcsan-midjourney", "unknown-mixed"),
     "Grok": ("grok",),
     "Z-Image": ("z-image",),
     "Janus": ("janus",),
@@ -32,9 +32,13 @@ GAN_FAMILIES = ("stylegan", "cyclegan", "pix2pix", "pggan", "other-gan")
 
 
 def maker_of(sample: Sample) -> str:
+    if not sample.fake:
+        return ""
     if sample.family in GAN_FAMILIES:
         return sample.family
-    return next((maker for maker, starts in MAKERS.items() if sample.generator.lower().startswith(starts)), "")
+    return next(
+        (maker for maker, starts in MAKERS.items() if (sample.generator or sample.source).startswith(starts)), ""
+    )
 
 
 def left_out(examples: Examples, leaving: list[str]) -> Iterator[list[str]]:

@@ -124,7 +124,7 @@ def _random_area(random: np.random.Generator) -> Image.Image:
         centre, reach = random.uniform(0, SIDE, 2), random.uniform(35, 150, 2)
         shape = draw.ellipse if random.random() < 0.6 else draw.rectangle
         shape([*(centre - reach), *(centre + reach)], 255)
-    return mask.filter(ImageFilter.GaussianBlur(random.choice([0, 1, 3, 6])))
+    return mask.filter(ImageFilter.GaussianBlur(int(random.choice([0, 1, 3, 6]))))
 
 
 if __name__ == "__main__":
