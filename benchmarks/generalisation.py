@@ -50,7 +50,7 @@ def left_out(examples: Examples, leaving: list[str]) -> Iterator[list[str]]:
         examples.folds[makers == maker] = fold
     _, logits = finish(fit_heads(examples, {"second": RECIPES["second"]}, choose_device("auto"), 0))
     # The joins would be fitted on fakes that trained, so the larger network's views are simply averaged.
-    scores = np.nanmean([logits["second", view] for view in ("whole", "half", "native", "face")], axis=0)
+    scores = np.nanmean(list(logits.values()), axis=0)
     for fold, maker in enumerate(leaving):
         column = scores[:, examples.kinds.index("gan" if maker in GAN_FAMILIES else "today")]
         real = ~examples.rows.fake & ~examples.is_pair & (examples.folds == fold)

@@ -34,9 +34,12 @@ class HeldBack:
 
     @classmethod
     def of(cls, model: Model) -> "HeldBack":
-        stored = model.arrays(_PREFIX)
-        if "fake" in stored:
-            stored = _from_format_1(stored, model)
+        arrays = model.arrays()
+        return cls.from_arrays(_from_format_1(arrays, model) if f"{_PREFIX}fake" in arrays else arrays)
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "HeldBack":
+        stored = unprefixed(_PREFIX, arrays)
         columns = {name: column for name, column in stored.items() if "." not in name}
         return cls(**columns, logits=unprefixed("logit.", stored))
 
@@ -69,14 +72,16 @@ class HeldBack:
         return {name: column for name, column in vars(self).items() if name != "logits"}
 
 
-def _from_format_1(stored: Arrays, model: Model) -> Arrays:
+def _from_format_1(arrays: Arrays, model: Model) -> Arrays:
+    stored = unprefixed(_PREFIX, arrays)
     kind = KINDS.index(SIMULATED if model.card.simulated_fakes_only else GENERATED)
     kept = {name: stored[name] for name in ("key", "variant", "source", "unseen_source", "regime")}
     unknown = np.zeros_like(stored["source"])
-    return kept | {
+    added = {
         "family": unknown,
         "generator": unknown,
         "kind": np.where(stored["fake"], kind, 0).astype(np.uint8),
         "heavily_compressed": unknown.astype(bool),
         f"logit.{model.card.kind}": stored["logit"],
     }
+    return prefixed(_PREFIX, kept | added)

@@ -22,8 +22,8 @@ from ganscope.trainers.heads.fitting import HeadRecipe, fit_head
 from ganscope.trainers.run import Run
 
 RECIPES = {
-    "first": HeadRecipe(hidden=56, epochs=12, rate=3e-4, decay=2, dropout=0.3),
-    "second": HeadRecipe(hidden=72, epochs=12, rate=3e-4, decay=2, dropout=0.3),
+    "first": HeadRecipe(hidden=56, epochs=24, rate=6e-4, decay=2, dropout=0.3),
+    "second": HeadRecipe(hidden=72, epochs=24, rate=6e-4, decay=2, dropout=0.3),
 }
 # Far fewer pictures show a face.
 _FACE_UNITS = 32

@@ -8,9 +8,11 @@ from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+import safetensors.numpy
 from msgspec import structs
 
 from ganscope.engines.examination import Part
+from ganscope.engines.files import write_whole
 from ganscope.engines.finding import Finding, engine_of
 from ganscope.engines.jobs.parallel import default_jobs
 from ganscope.engines.jobs.progress import Progress, Work
@@ -30,7 +32,8 @@ from ganscope.trainers.data.dataset import Sample, by_source, describe, list_dat
 from ganscope.trainers.evaluation.trials import Attempt, cached_trials
 from ganscope.trainers.run import Run
 
-_MOST_OF_A_SOURCE = 120
+# Thresholds rest on the rarest real pictures, and need more of them than of fakes.
+_MOST_REALS_OF_A_SOURCE, _MOST_FAKES_OF_A_SOURCE = 120, 40
 _MEASURED_ON = "test images that played no part in training or in setting a threshold"
 
 
@@ -44,7 +47,10 @@ def train_fusion(
     models = list(members.values())
     if calibrate_on:
         samples = list_data(calibrate_on)
-        rows, data = (yield from _rows_of(models, samples)), describe(samples)
+        kept = run.checkpoints(samples, [model.sha256 for model in models]).with_suffix(".rows")
+        if not kept.exists():
+            write_whole(kept, safetensors.numpy.save((yield from _rows_of(models, samples)).arrays()))
+        rows, data = HeldBack.from_arrays(safetensors.numpy.load_file(kept)), describe(samples)
     elif len({model.card.data for model in models}) == 1:
         rows, data = reduce(HeldBack.joined, map(HeldBack.of, models)), models[0].card.data
     else:
@@ -60,19 +66,20 @@ def train_fusion(
         data=data,
         terms=models[0].card.terms,
     )
+    own = [rule for model in models for rule in model.card.calibration]
     choices = list(_choices(list(members)))
     for done, engines in enumerate(choices):
         yield Progress("Fitting rules", done, len(choices))
         signals = [signal for signal in rows.logits if engine_of(signal) in engines]
         card.calibration.extend(calibrate(rows, signals))
-        card.measured.extend(() if measure_on else held_back_rates(rows, signals))
+        card.measured.extend(() if measure_on else held_back_rates(rows, signals, own))
     if measure_on:
         unmeasured = run.draft(card, {})
         settings = Settings((*models, unmeasured), tuple(ENGINES.values()), tuple(members), run.device)
         tests = list_data(measure_on)
         attempts = yield from cached_trials(run.work_folder, tests, CORPUS_CONDITIONS, settings, default_jobs())
         card = with_measurements(card, models, unmeasured, attempts)
-    return run.save(card, rows.arrays())
+    return run.save(card, {})
 
 
 def with_measurements(card: Card, models: list[Model], fusion: Model, attempts: list[Attempt]) -> Card:
@@ -96,8 +103,7 @@ def _rows_of(models: list[Model], samples: list[Sample]) -> Work[HeldBack]:
     for model in models:
         trained = model.arrays("trained.").get("key", np.zeros(0, np.int64))
         trained = trained[np.isin(trained, list(sources))] if model.card.data == data else trained[:0]
-        rows = HeldBack.of(model)
-        if np.isin(trained, rows.key).any():
+        if len(trained) and np.isin(trained, (rows := HeldBack.of(model)).key).any():
             stored.append(rows)
             samples = _keeping(samples, np.isin([sample.key for sample in samples], rows.key))
         else:
@@ -108,7 +114,7 @@ def _rows_of(models: list[Model], samples: list[Sample]) -> Work[HeldBack]:
     chosen = [
         replace(sample, unseen_source=sample.source not in seen)
         for group in by_source(samples)
-        for sample in group[:_MOST_OF_A_SOURCE]
+        for sample in group[: _MOST_FAKES_OF_A_SOURCE if group[0].fake else _MOST_REALS_OF_A_SOURCE]
     ]
     examined = yield from examine_variants([model for model, _ in to_run], chosen, faces=True)
     return reduce(HeldBack.joined, stored, held_back_rows(examined))

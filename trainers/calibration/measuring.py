@@ -10,14 +10,14 @@ import numpy as np
 from ganscope.engines.examination import Examination, Part
 from ganscope.engines.finding import Finding, engine_of
 from ganscope.engines.media.claims import Provenance
-from ganscope.engines.models.card import Measured
+from ganscope.engines.models.card import Measured, Rule
 from ganscope.engines.models.held_back import KINDS, HeldBack
 from ganscope.engines.problems import Problem
 from ganscope.engines.record import REGIMES, ErrorRates, Outcomes, Quality, Record
 from ganscope.engines.verdict.calibration import Calibration
 from ganscope.engines.verdict.decide import decide
 from ganscope.trainers.calibration.bounds import cllr
-from ganscope.trainers.calibration.rules import Caution, calibrate, one_row_a_picture
+from ganscope.trainers.calibration.rules import calibrate, one_row_a_picture
 
 _FOLDS = 3
 _MOST_DECIDED = 3000
@@ -59,8 +59,8 @@ def outcomes_of(records: Collection[Record]) -> Outcomes:
     return Outcomes(len(verdicts), verdicts.count("likely_generated"), verdicts.count("no_artifacts_found"))
 
 
-def cross_validated(rows: HeldBack, signals: Collection[str] = (), caution: Caution | None = None) -> list[Decided]:
-    """Each picture's verdict by rules that were fitted without it."""
+def cross_validated(rows: HeldBack, signals: Collection[str] = (), own: Collection[Rule] = ()) -> list[Decided]:
+    """Each picture's verdict by rules that were fitted without it. Several engines need their `own` rules too."""
     signals = sorted(signals or rows.logits)
     whole = rows.judged_by(signals) & (rows.regime != REGIMES.index("face"))
     counted = np.any(
@@ -70,7 +70,7 @@ def cross_validated(rows: HeldBack, signals: Collection[str] = (), caution: Caut
     for fold in range(_FOLDS):
         left_out = rows.key % _FOLDS == fold
         try:
-            calibration = Calibration(calibrate(rows.rows(~left_out), signals, caution))
+            calibration = Calibration(calibrate(rows.rows(~left_out), signals), own)
         except Problem:  # The other folds lack a class, so these pictures cannot be judged fairly.
             continue
         some = rows.rows(np.random.default_rng(fold).permutation(np.flatnonzero(left_out & counted))[:_MOST_DECIDED])
@@ -79,9 +79,9 @@ def cross_validated(rows: HeldBack, signals: Collection[str] = (), caution: Caut
     return decided
 
 
-def held_back_rates(rows: HeldBack, signals: Collection[str] = ()) -> list[Measured]:
+def held_back_rates(rows: HeldBack, signals: Collection[str] = (), own: Collection[Rule] = ()) -> list[Measured]:
     engines = dict.fromkeys(map(engine_of, signals or rows.logits))
-    return count_rates(engines, cross_validated(rows, signals), _HELD_BACK)
+    return count_rates(engines, cross_validated(rows, signals, own), _HELD_BACK)
 
 
 def _examinations(rows: HeldBack, signals: list[str]) -> Iterator[Examination]:
