@@ -36,6 +36,10 @@ DIRECTIONS: dict[Direction, str] = {
     "weakens": "What weakens it",
     "not_examined": "Not examined",
 }
+MAP_CAUTION = (
+    "The map guides the eye and is no verdict: real areas light up too, and small edits are often missed. Drag over an "
+    "area to have it judged."
+)
 SIMULATED_CAUTION = (
     "Every fake that this model saw was simulated. Its detections of real generators have not been measured."
 )
@@ -137,7 +141,7 @@ def error_rate_text(record: Record) -> str:
 def card_rates_table(card: Card) -> TextTable:
     """Of a scan with all of the model's engines, by regime."""
     rows = [
-        (REGIMES[one.regime].capitalize() if number == 0 else "", *row)
+        (_as_heading(REGIMES[one.regime]) if number == 0 else "", *row)
         for one in _widest(card)
         for number, row in enumerate(rates_table(one.rates)[1])
     ]
@@ -181,6 +185,10 @@ def card_facts(model: Model, rates: bool = True) -> list[tuple[str, str]]:
 
 def simulator_name(design: dict[str, Any]) -> str:
     return f"{design['upsampler']} (depth {design['depth']})"
+
+
+def _as_heading(text: str) -> str:
+    return text[0].upper() + text[1:]
 
 
 def _widest(card: Card) -> list[Measured]:

@@ -9,8 +9,9 @@ from ganscope.engines.files import user_folder
 from ganscope.engines.jobs.progress import Work
 from ganscope.engines.models.file import Model
 from ganscope.engines.models.held_back import HeldBack
-from ganscope.engines.models.store import SUFFIX, import_model
-from ganscope.trainers.data.dataset import Sample, list_labelled
+from ganscope.engines.models.store import SUFFIX, choose_model, import_model, rename_model
+from ganscope.trainers.backbone.lessons import Taught
+from ganscope.trainers.data.dataset import Sample, list_folder, list_labelled
 from ganscope.trainers.evaluation.results import Estimate
 from ganscope.trainers.presets import Recipe
 from ganscope.trainers.run import Run
@@ -47,6 +48,27 @@ def landmarks(real: Path, fake: Path, locator: str, run: Run) -> Work[Trained]:
     from ganscope.trainers.landmarks.training import train_landmarks
 
     return _stored((yield from train_landmarks(list_labelled(real, fake), locator, run)))
+
+
+def teach(examples: Path, reals: Path, run: Run) -> Work[Taught]:
+    """The model stays out of the store until it is kept."""
+    from ganscope.trainers.backbone.teaching import teach
+
+    return (yield from teach(list_folder(examples, fake=True), list_folder(reals, fake=False), run))
+
+
+def autoencoder(photos: list[Sample], run: Run) -> Work[Taught]:
+    from ganscope.trainers.simulators.autoencoder_lesson import teach_autoencoder
+
+    return (yield from teach_autoencoder(photos, run))
+
+
+def keep(taught: Taught, name: str, use: bool) -> Model:
+    model = rename_model(import_model(taught.model.path), name)
+    taught.model.path.unlink()
+    if use:
+        choose_model(model)
+    return model
 
 
 def _stored(trained: Model) -> Trained:

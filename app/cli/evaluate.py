@@ -4,9 +4,10 @@ import argparse
 
 from ganscope.app.cli.dispatch import SOME_UNREAD
 from ganscope.app.cli.options import add_analysis_options, add_data, file_ending, list_of, settings_from
-from ganscope.app.cli.terminal import plain, with_progress_bar
+from ganscope.app.cli.terminal import with_progress_bar
 from ganscope.app.reports.document import Table, Text
 from ganscope.app.reports.evaluation import evaluation_blocks, save_evaluation
+from ganscope.engines.files import displayable
 from ganscope.engines.outputs import guard_output
 from ganscope.trainers.data.conditions import CORPUS_CONDITIONS
 from ganscope.trainers.evaluation.summary import evaluate
@@ -50,7 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
         if isinstance(block, Text):
             print(f"{block.text}\n")
         elif isinstance(block, Table):
-            rows = [list(map(plain, row)) for row in (block.header, *block.rows) if row]
+            rows = [list(map(displayable, row)) for row in (block.header, *block.rows) if row]
             widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
             print(*("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows), "", sep="\n")
     if arguments.out:

@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 
 from ganscope.app.cli.options import file_ending, positive
-from ganscope.app.cli.terminal import plain, print_card
+from ganscope.app.cli.terminal import print_card
+from ganscope.engines.files import displayable
 from ganscope.engines.models import store as model_store
 from ganscope.engines.models.downloads import DOWNLOADS
 from ganscope.engines.outputs import writing_output
@@ -66,7 +67,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _list(_: argparse.Namespace) -> None:
     models, problems = model_store.list_models()
     lines: list[tuple[str, ...]] = [
-        (model.card.kind, model.sha256, plain(model.card.name), model_store.status_of(model)) for model in models
+        (model.card.kind, model.sha256, displayable(model.card.name), model_store.status_of(model)) for model in models
     ]
     for file in DOWNLOADS.values():
         lines.append(("pretrained", file.sha256, file.name, "installed" if file.find() else "not installed"))

@@ -27,8 +27,5 @@ def with_progress_bar(work: Work[Answer]) -> Answer:
             bar.close()
 
 
-plain = displayable
-
-
 def print_card(model: Model) -> None:
     print(*(f"{name}: {displayable(value)}" for name, value in card_facts(model)), sep="\n")

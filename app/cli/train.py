@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import get_args
 
 from ganscope.app.cli.options import add_data, add_device, file_ending, list_of, positive
-from ganscope.app.cli.terminal import plain, print_card, with_progress_bar
+from ganscope.app.cli.terminal import print_card, with_progress_bar
+from ganscope.app.wording import share_text
+from ganscope.engines.files import displayable
 from ganscope.engines.models.card import GAN, TODAY
 from ganscope.engines.models.file import Model, read_model
 from ganscope.engines.models.store import SUFFIX
@@ -16,6 +18,8 @@ from ganscope.engines.outputs import guard_output
 from ganscope.engines.problems import Problem
 from ganscope.engines.registry import ENGINES
 from ganscope.engines.spectrum.design import Architecture, Band, Input, NetworkDesign
+from ganscope.trainers import guided
+from ganscope.trainers.backbone.lessons import LEAST_EXAMPLES, LEAST_REALS, Taught
 from ganscope.trainers.data.dataset import list_data
 from ganscope.trainers.presets import PRESETS, UPSAMPLERS, Recipe, Simulation, preset
 from ganscope.trainers.run import UNKNOWN_TERMS, Run
@@ -31,6 +35,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
     simulator.add_argument(
         "--upsamplers", type=list_of(UPSAMPLERS), metavar="LIST", help=f"any of {','.join(UPSAMPLERS)}"
     )
+
+    simulator.add_argument(
+        "--simulator",
+        choices=("autogan", "autoencoder"),
+        default="autogan",
+        help="autoencoder: imitate today's generators, and add a head to the texture model in use",
+    )
+
+    generator = kinds.add_parser(
+        "generator", help="one more head for the texture model in use, from a generator's pictures"
+    )
+    generator.set_defaults(train=_generator)
+    generator.add_argument("examples", type=Path, metavar="EXAMPLES", help=f"a folder of {LEAST_EXAMPLES} or more")
+    generator.add_argument("reals", type=Path, metavar="REALS", help=f"a folder of {LEAST_REALS} or more real photos")
 
     spectrum = kinds.add_parser("spectrum", help="a spectrum detector, from real and generated images")
     spectrum.set_defaults(train=_spectrum)
@@ -100,7 +118,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         kind.add_argument(
             "--kinds", type=list_of((GAN, TODAY)), default=(), metavar="LIST", help="train on these kinds of fake only"
         )
-    for kind in (simulator, spectrum, landmarks, *heads.values(), fusion):
+    for kind in (simulator, generator, spectrum, landmarks, *heads.values(), fusion):
         kind.add_argument("--out", type=file_ending(SUFFIX), required=True, metavar="FILE")
         kind.add_argument("--name", help="the model's name (default: the file's)")
         kind.add_argument("--seed", type=_seed, default=0, metavar="N")
@@ -131,10 +149,23 @@ def _simulator(arguments: argparse.Namespace, run: Run) -> Model:
 
     survey = with_progress_bar(survey_folder(arguments.folder))
     for line in (*(f"Skipped {name}: {cause}" for name, cause in survey.skipped), *survey.advice):
-        print(plain(line), file=sys.stderr)
+        print(displayable(line), file=sys.stderr)
     if survey.refusal:
         raise Problem(survey.refusal)
+    if arguments.simulator == "autoencoder":
+        return _announced(with_progress_bar(guided.autoencoder(survey.usable, run)))
     return with_progress_bar(train_spectrum(survey.usable, preset(arguments.preset, arguments.upsamplers), run))
+
+
+def _generator(arguments: argparse.Namespace, run: Run) -> Model:
+    return _announced(with_progress_bar(guided.teach(arguments.examples, arguments.reals, run)))
+
+
+def _announced(taught: Taught) -> Model:
+    fakes = "Simulated fakes" if taught.simulated else "Examples"
+    for name, (before, after, total) in ((fakes, taught.detections), ("Real photos", taught.false_alarms)):
+        print(f"{name} accused: {share_text(before, total)} before; {share_text(after, total)} with the new head.")
+    return taught.model
 
 
 def _spectrum(arguments: argparse.Namespace, run: Run) -> Model:

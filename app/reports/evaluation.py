@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
-from matplotlib.figure import Figure
 
 from ganscope.app.reports.document import Block, Picture, Table, Text
 from ganscope.app.reports.figures import FIGURE_INCHES
+from ganscope.app.reports.plotting import Figure
 from ganscope.app.reports.write import write_blocks
 from ganscope.engines.jobs.parallel import default_jobs
 from ganscope.engines.jobs.progress import Work

@@ -12,7 +12,7 @@ FORMAT_VERSION = 2
 ModelKind = str
 FUSION = "fusion"
 # The kinds of maker that evidence is weighed for. A model trained on folders without labels knows the third alone.
-GAN, TODAY, GENERATED, SIMULATED = "gan", "today", "generated", "simulated"
+GAN, TODAY, GENERATED, SIMULATED, TAUGHT = "gan", "today", "generated", "simulated", "taught"
 
 
 class Term(Struct, frozen=True):

@@ -6,7 +6,7 @@ from typing import Literal
 from ganscope.engines.examination import Examination, Part
 from ganscope.engines.finding import Finding
 from ganscope.engines.media.claims import Provenance
-from ganscope.engines.models.card import GAN, SIMULATED, TODAY
+from ganscope.engines.models.card import GAN, SIMULATED, TAUGHT, TODAY
 from ganscope.engines.record import Peak, Reason, Record, Verdict
 from ganscope.engines.registry import subject_of
 from ganscope.engines.verdict.calibration import Calibration
@@ -29,7 +29,12 @@ _HEADLINES: dict[Ground, str] = {
     "doubted": "The pixels show nothing, but the file's metadata gives cause for doubt.",
     "one_of_many": "The signs of generation{where} would accuse it alone, but are too weak among so many pictures.",
 }
-_MAKERS = {GAN: "a GAN", TODAY: "one of today's generators", SIMULATED: "the simulators"}
+_MAKERS = {
+    GAN: "a GAN",
+    TODAY: "one of today's generators",
+    SIMULATED: "the simulators",
+    TAUGHT: "the generator that it was taught",
+}
 _CREDENTIALS = {
     "tampered": Reason(
         "credentials",

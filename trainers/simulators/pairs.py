@@ -2,13 +2,14 @@
 
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
 from PIL import Image
 
-from ganscope.engines.files import replacing
+from ganscope.engines.files import replacing, write_whole
 from ganscope.engines.jobs.parallel import stream_in_processes
 from ganscope.engines.jobs.progress import Progress, Work
 from ganscope.engines.media.evidence import load_picture
@@ -31,15 +32,12 @@ def autoencoder_pairs(folder: Path, samples: list[Sample], most: int, device: to
     if left:
         autoencoder = Autoencoder(device)
         processes = 1 if device.type == "cpu" else processes_for(len(left))
-        with closing(stream_in_processes(_centre, left, processes)) as crops:
+        with closing(stream_in_processes(partial(centre_of, side=_SIDE), left, processes)) as crops:
             for done, (photo, crop) in enumerate(zip(left, crops, strict=True), 1):
-                for suffix, pixels in (
-                    () if crop is None else ((".real", crop), (".fake", autoencoder.redraw(crop[None])[0]))
-                ):
-                    with replacing(stems[photo].with_suffix(suffix)) as unfinished:
-                        Image.fromarray(pixels).save(unfinished, "BMP")
-                with replacing(stems[photo].with_suffix(".done")) as unfinished:
-                    unfinished.touch()
+                if crop is not None:
+                    save_pixels(stems[photo].with_suffix(".real"), crop)
+                    save_pixels(stems[photo].with_suffix(".fake"), autoencoder.redraw(crop[None])[0])
+                write_whole(stems[photo].with_suffix(".done"), b"")
                 yield Progress("Reconstructing photos", done, len(left))
     return [
         replace(
@@ -52,13 +50,19 @@ def autoencoder_pairs(folder: Path, samples: list[Sample], most: int, device: to
     ]  # fmt: skip
 
 
-def _centre(photo: Sample) -> np.ndarray | None:
+def centre_of(photo: Sample, side: int) -> np.ndarray | None:
+    """A square of a copy that is halved until it shows most of the photo. None if the photo is smaller, or unreadable."""
     try:
         picture = load_picture(photo.path)
     except Problem:
         return None
-    if min(picture.size) < _SIDE:
+    if min(picture.size) < side:
         return None
-    image = picture.reduced(min(picture.size) / (1.2 * _SIDE))
-    left, top = ((side - _SIDE) // 2 for side in image.size)
-    return np.asarray(image.crop((left, top, left + _SIDE, top + _SIDE)))
+    image = picture.reduced(min(picture.size) / (1.2 * side))
+    left, top = ((length - side) // 2 for length in image.size)
+    return np.asarray(image.crop((left, top, left + side, top + side)))
+
+
+def save_pixels(path: Path, pixels: np.ndarray) -> None:
+    with replacing(path) as unfinished:
+        Image.fromarray(pixels).save(unfinished, "BMP")
