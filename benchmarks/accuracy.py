@@ -83,7 +83,8 @@ def tables(corpus: Path) -> None:
         return f"{np.mean(right):.1%}"
 
     def cost(trials: list[Trial]) -> str:
-        return f"{cllr(*(np.log([one.likelihood_ratio or 1 for one in trials if group(one)]) for group in (real, fake))):.2f}"
+        ratios = (np.log([one.likelihood_ratio or 1 for one in trials if group(one)]) for group in (real, fake))
+        return f"{cllr(*ratios):.2f}"
 
     print_table("Verdicts", _HEADER, [
         accused("Real files accused", real),

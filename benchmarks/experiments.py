@@ -9,17 +9,18 @@ import numpy as np
 import torch
 from PIL import Image
 
-from ganscope.engines.finding import Engine
+from ganscope.engines.devices import weights_of
+from ganscope.engines.finding import Engine, Finding
 from ganscope.engines.jobs.progress import finish
 from ganscope.engines.media.evidence import load_picture
 from ganscope.engines.media.picture import Picture
+from ganscope.engines.models.file import prefixed
 from ganscope.engines.spectrum.detector import SpectrumDetector
 from ganscope.trainers.data.conditions import CONDITIONS
 from ganscope.trainers.data.dataset import Sample, by_source, fingerprint, list_data
 from ganscope.trainers.data.patches import Cutting, build_bank
 from ganscope.trainers.presets import Recipe
 from ganscope.trainers.simulators.simulation import simulate_bank, train_simulators
-from ganscope.trainers.spectrum.batches import BatchMaker
 from ganscope.trainers.spectrum.classifier import fit_network
 
 CPU = torch.device("cpu")
@@ -53,12 +54,8 @@ def fitted(samples: list[Sample], recipe: Recipe) -> SpectrumDetector:
         folder = scratch(samples, cutting, plan)
         generators = finish(train_simulators(folder, banks[0], plan, CPU, 0))
         banks.append(finish(simulate_bank(folder / "simulated.patches", banks[0], generators, plan, recipe.jpeg, 0)))
-    network = finish(
-        fit_network(
-            scratch(samples, recipe) / "network", BatchMaker(banks, recipe), recipe.network, recipe.steps, CPU, 0
-        )
-    )
-    return SpectrumDetector(network, recipe.network, CPU)
+    network = finish(fit_network(scratch(samples, recipe) / "network", banks, recipe, CPU, 0))
+    return SpectrumDetector(recipe.network, prefixed("network.", weights_of(network)), CPU)
 
 
 def pictures(
@@ -76,6 +73,10 @@ def centre(image: Image.Image, side: int = 256) -> Image.Image:
     return image.crop((left, top, min(left + side, image.width), min(top + side, image.height)))
 
 
+@torch.inference_mode()
 def logits(detector: Engine, some: Iterable[Picture]) -> np.ndarray:
     """0, which is no evidence, where the detector cannot judge."""
-    return np.array([detector.examine(picture).logit or 0.0 for picture in some])
+    prepared = (detector.prepare(picture, None) for picture in some)
+    return np.array(
+        [0 if isinstance(one, Finding) else detector.score([one])[0].logits["spectrum"] for one in prepared]
+    )

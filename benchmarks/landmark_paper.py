@@ -40,7 +40,7 @@ def learning_curve(corpus: Path) -> None:
     reader, rows = FaceReader("dlib", CPU), []
     for name, sources in _PAIRS.items():
         samples = [one for fake in (False, True) for one in pick(corpus / "train", fake, sources[fake], 600)]
-        faces = finish(locate_faces(scratch(samples) / "faces", reader, samples))
+        faces = finish(locate_faces(scratch(samples) / "faces", "dlib", samples))
         points, fake = faces["points"], faces["fake"]
         standard = standard_face(points[~fake])
         tests = [

@@ -13,7 +13,7 @@ from benchmarks.inputs import camera_photos, encoded
 from ganscope.engines.jobs.progress import finish
 from ganscope.engines.media.evidence import load_picture
 from ganscope.engines.settings import Settings
-from ganscope.trainers.evaluation.summary import summarise
+from ganscope.trainers.evaluation.summary import decided_trial, summarise
 from ganscope.trainers.evaluation.trials import run_trials
 
 
@@ -26,10 +26,10 @@ def train_and_test(preset: str, seeds: int, corpus: Path) -> None:
             seconds, megabytes = measured_run(
                 "train", "simulator", SUMMER_PHOTOS, "--preset", preset, "--seed", seed, "--out", out
             )
-            result = summarise(
-                "", finish(run_trials(tests, ["original"], Settings.current(["spectrum"], [out]), 1)).trials, {}
-            )
-        real, fake = (f"{group.likely_generated.value:.0%}" for group in result.groups)
+            settings = Settings.current(["spectrum"], [out])
+            attempts, _ = finish(run_trials(tests, ["original"], settings, 1))
+            result = summarise("", [decided_trial(attempt, settings.calibration) for attempt in attempts], {})
+        real, fake = (f"{group.likely_generated.value:.0%}" for group in result.groups[:2])
         cost = f"{seconds / 60:.1f}", f"{megabytes:.0f}"
         return seed, *cost, f"{result.balanced_accuracy:.1%}", real, fake, f"{result.auroc.value:.3f}"
 

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from ganscope.engines.backbone.design import Reading
 from ganscope.engines.backbone.features import Backbone
+from ganscope.engines.backbone.layers import fastest_precision
 from ganscope.engines.backbone.views import whole_view
 from ganscope.engines.devices import to_device
 from ganscope.engines.finding import Finding, unfit_for_textures
@@ -42,7 +43,11 @@ class SingleViewDetector:
 
     @cached_property
     def _backbone(self) -> Backbone:
-        return Backbone(_READING, self._device)
+        # These models were calibrated without the 7-bit weights that processors without VNNI now use.
+        fastest = fastest_precision()
+        return Backbone(
+            _READING, self._device, fastest if fastest.weight_levels > 63 else fastest._replace(weight_levels=0)
+        )
 
     def _finding(self, features: Tensor) -> Finding:
         head = self._head

@@ -33,7 +33,7 @@ _MAKERS = {
     GAN: "a GAN",
     TODAY: "one of today's generators",
     SIMULATED: "the simulators",
-    TAUGHT: "the generator that it was taught",
+    TAUGHT: "a taught generator",
 }
 _CREDENTIALS = {
     "tampered": Reason(

@@ -7,13 +7,13 @@ import threading
 import numpy as np
 import pytest
 import safetensors.numpy
+from msgspec.structs import replace
 
 from ganscope.engines.analysis import Analyser
 from ganscope.engines.media.picture import Picture
-from ganscope.engines.media.tiles import cut_tiles
 from ganscope.engines.models import store as model_store
 from ganscope.engines.models.downloads import Download
-from ganscope.engines.models.file import KINDS, read_model, write_model
+from ganscope.engines.models.file import read_model, write_model
 from ganscope.engines.problems import Problem
 from ganscope.engines.settings import Settings
 from tests.conftest import ROOT
@@ -25,17 +25,17 @@ CONTENT = np.random.default_rng(0).bytes(50_000)
 @pytest.fixture
 def own(tmp_path):
     shipped = model_store.models_in_use()["spectrum"]
-    shipped.card.name = "../my <b>model</b>"
-    return write_model(tmp_path / "own.safetensors", shipped.card, shipped.arrays())
+    return write_model(tmp_path / "own.safetensors", replace(shipped.card, name="../my <b>model</b>"), shipped.arrays())
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", model_store.kinds())
 def test_shipped_model_is_small_and_says_where_it_came_from(kind):
     model = read_model(model_store.shipped_path(kind))
     assert model.path.stat().st_size < 10_000_000
     assert model.card.command.startswith(f"ganscope train {kind} ")
     assert "Non-commercial" in model.card.terms
-    assert all(rule.rates.real and rule.rates.generated for rule in model.card.calibration)
+    assert model.card.measured
+    assert all(one.rates.real and one.rates.generated for one in model.card.measured)
 
 
 def test_shipped_fusion_was_fitted_to_the_shipped_engines():
@@ -45,10 +45,27 @@ def test_shipped_fusion_was_fitted_to_the_shipped_engines():
 
 def test_a_stored_model_of_format_1_still_scores_as_it_did():
     settings = Settings.current(["spectrum"], [ROOT / "tests" / "fixtures" / "model-1.safetensors"])
-    # The figure is release 0.1.0's, which read 24 tiles in float32.
-    picture = Picture(photo())
-    picture.tiles = cut_tiles(picture.image, 128, 24)
-    assert Analyser(settings).analyse_picture("", picture).engines[0].logit == pytest.approx(-4.4323, abs=0.03)
+    # The figure is release 0.1.0's, in float32.
+    assert Analyser(settings).analyse_picture("", Picture(photo())).engines[0].logit == pytest.approx(-4.4323, abs=0.03)
+
+
+def test_the_models_of_format_1_still_score_together_as_they_did():
+    stored = sorted((ROOT / "tests" / "fixtures" / "models-1").iterdir())
+    analyser = Analyser(Settings.current(["spectrum", "landmarks", "backbone"], stored, "cpu"))
+    record = analyser.analyse_picture("", Picture(portrait()))
+    # Release 0.2.0's figures, in float32. Processors with VNNI run the backbone in int8, as they did then.
+    assert [result.logit for result in record.engines[:2]] == pytest.approx([1.4271, 0.1057], abs=0.03)
+    assert record.engines[2].logit == pytest.approx(2.3148, abs=0.3)
+    assert record.score == pytest.approx(0.71416, abs=0.05)
+
+
+def test_the_shipped_rates_keep_the_promises_and_were_measured_apart():
+    (rates, *_) = every = [
+        one.rates for one in model_store.models_in_use()["fusion"].card.measured if len(one.engines) == 4
+    ]
+    assert sum(one.false_alarms for one in every) <= 0.01 * sum(one.real for one in every)
+    assert sum(one.cleared for one in every) <= 0.05 * sum(one.generated for one in every)
+    assert (list(rates.by_kind), "no part" in rates.measured_on) == (["gan", "today"], True)
 
 
 @pytest.mark.parametrize(
@@ -56,7 +73,7 @@ def test_a_stored_model_of_format_1_still_scores_as_it_did():
     [
         (lambda content: content[:-100], "damaged"),
         (lambda content: content[:-1] + bytes([content[-1] ^ 1]), "checksum"),
-        (lambda content: content.replace(b'format_version\\":1', b'format_version\\":9'), "newer GANscope"),
+        (lambda content: content.replace(b'format_version\\":2', b'format_version\\":9'), "newer GANscope"),
         (lambda _: pickle.dumps({"weights": 1}), "not a GANscope model"),
         (lambda _: safetensors.numpy.save({"a": np.zeros(1)}), "no model card"),
     ],

@@ -18,12 +18,12 @@ from ganscope.engines.spectrum.display import mean_power
 from ganscope.trainers import checkpoint
 from ganscope.trainers.data.dataset import list_data, list_folder, split
 from ganscope.trainers.data.survey import survey_folder
+from ganscope.trainers.data.weights import balancing_weights
 from ganscope.trainers.presets import PRESETS, UPSAMPLERS, Recipe, Simulation, SimulatorDesign, preset
 from ganscope.trainers.run import Run
 from ganscope.trainers.simulators.autogan import Generator, build_discriminator
 from ganscope.trainers.simulators.saved import apply_simulator
 from ganscope.trainers.simulators.simulation import AutoGAN
-from ganscope.trainers.spectrum.batches import balancing_weights
 from ganscope.trainers.spectrum.training import train_spectrum
 from tests.pictures import checkered, crops, encoded, noise, photo, save_all
 
@@ -149,3 +149,21 @@ def test_survey_says_what_was_skipped_and_why(tmp_path):
     for (name, cause), expected in zip(survey.skipped, ("duplicate of 000.png", "truncated", "too small"), strict=True):
         assert expected in cause, name
     assert [word in " ".join(survey.advice) for word in ("under 200", "under 256", "compressed")] == [True, True, False]
+
+
+@pytest.mark.parametrize("theirs", ["m.safetensors", "m.safetensors.work/notes.txt"])
+def test_training_destroys_neither_a_users_file_nor_their_folder(data, tmp_path, ganscope, theirs):
+    (tmp_path / theirs).parent.mkdir(exist_ok=True)
+    (tmp_path / theirs).write_text("mine")
+    assert "not a GANscope" in ganscope("train", "residual", data, "--out", tmp_path / "m.safetensors", status=2).stderr
+    assert (tmp_path / theirs).read_text() == "mine"
+
+
+def test_neither_an_evaluation_nor_an_export_replaces_an_input(data, tmp_path, ganscope):
+    (tmp_path / "link").symlink_to(data / "real")
+    (theirs := data / "real" / "photo.pdf").write_text("mine")
+    (other := tmp_path / "other.safetensors").write_text("mine")
+    ganscope("evaluate", data, "--out", tmp_path / "link" / "photo.pdf", status=2)
+    ganscope("models", "export", "spectrum-2", "--out", other, status=2)
+    assert theirs.read_text() == other.read_text() == "mine"
+    theirs.unlink()

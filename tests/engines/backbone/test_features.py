@@ -1,66 +1,83 @@
 import numpy as np
 import pytest
-import safetensors.torch
 import torch
-from ganscope.engines.backbone.view import backbone_view, small_copy
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from torch.nn import functional
 
-from ganscope.engines.backbone.features import Backbone
-from ganscope.engines.backbone.layers import Precision
+from ganscope.engines import convolutions
+from ganscope.engines.backbone import layers
+from ganscope.engines.backbone.area_map import area_map
+from ganscope.engines.backbone.cascade import undecidedness
+from ganscope.engines.backbone.cpu_network import CpuNetwork
+from ganscope.engines.backbone.design import BackboneDesign, Framing
+from ganscope.engines.backbone.layers import Precision, fastest_precision
+from ganscope.engines.backbone.library_network import LibraryNetwork
+from ganscope.engines.backbone.views import small_copy, views_of, whole_view
+from ganscope.engines.backbone.weights import read_weights
 from ganscope.engines.media.picture import Picture
-from ganscope.engines.models.downloads import BACKBONE, DOWNLOADS
 from tests.pictures import PHOTOS, photo
 
 CPU = torch.device("cpu")
 
 
-def published_features(view):
-    """DINOv2 as its weights' names spell it, with nothing folded, rotated or rounded."""
-    weights = safetensors.torch.load_file(DOWNLOADS[BACKBONE].require())
-
-    def pair(name):
-        return weights[f"{name}.weight"], weights[f"{name}.bias"]
-
-    pixels = (torch.tensor(view) / 255 - torch.tensor([0.485, 0.456, 0.406])) / torch.tensor([0.229, 0.224, 0.225])
-    positions = weights["embeddings.position_embeddings"][0]
-    grid = functional.interpolate(positions[1:].T.reshape(1, -1, 37, 37), 16, mode="bicubic")
-    patches = functional.conv2d(pixels.permute(2, 0, 1), *pair("embeddings.patch_embeddings.projection"), 14) + grid[0]
-    tokens, read = torch.cat([weights["embeddings.cls_token"][0] + positions[:1], patches.flatten(1).T]), []
-    for block in (f"encoder.layer.{number}" for number in range(8)):
-        normed = functional.layer_norm(tokens, [384], *pair(f"{block}.norm1"), 1e-6)
-        heads = (
-            functional.linear(normed, *pair(f"{block}.attention.attention.{part}")).view(-1, 6, 64).transpose(0, 1)
-            for part in ("query", "key", "value")
-        )
-        attended = functional.scaled_dot_product_attention(*heads).transpose(0, 1).flatten(1)
-        mixed = functional.linear(attended, *pair(f"{block}.attention.output.dense"))
-        tokens = tokens + weights[f"{block}.layer_scale1.lambda1"] * mixed
-        normed = functional.layer_norm(tokens, [384], *pair(f"{block}.norm2"), 1e-6)
-        hidden = functional.gelu(functional.linear(normed, *pair(f"{block}.mlp.fc1")))
-        tokens = tokens + weights[f"{block}.layer_scale2.lambda1"] * functional.linear(
-            hidden, *pair(f"{block}.mlp.fc2")
-        )
-        read.append(torch.cat([tokens[0], tokens[1:].mean(dim=0), hidden[1:].mean(dim=0)]))
-    return torch.cat(read[3:])
+def pooled(activations):
+    return torch.cat(
+        [torch.cat([tokens.flatten(), hidden.float().mean(dim=-2).flatten()]) for tokens, hidden in activations]
+    )
 
 
-@pytest.mark.parametrize(("precision", "error"), [(Precision(), 1e-4), (Precision.fastest(CPU), 0.03)])
-def test_features_are_the_published_networks(precision, error):
-    backbone = Backbone(CPU, precision)
-    for name in PHOTOS:
-        view = backbone_view(Picture(photo(name)))
-        expected = published_features(view)
-        assert (backbone.features(view) - expected).norm() < error * expected.norm()
+@pytest.mark.parametrize(
+    ("reading", "photos"), [(BackboneDesign().first, PHOTOS), (BackboneDesign().second, PHOTOS[:1])]
+)
+@torch.inference_mode()
+def test_our_layers_give_the_librarys_features(reading, photos):
+    weights, blocks = read_weights(reading.network, reading.last_block), reading.last_block
+    library = LibraryNetwork(weights, blocks, CPU)
+    ours = {
+        error: CpuNetwork(weights, blocks, one) for one, error in ((Precision(), 1e-4), (fastest_precision(), 0.03))
+    }
+    for name in photos:
+        view = whole_view(Picture(photo(name)))
+        expected = pooled(library.activations(view[None]))
+        for error, network in ours.items():
+            assert (pooled(network.activations(view)) - expected).norm() < error * expected.norm()
+
+
+@pytest.mark.parametrize("gone", ["mkldnn", "onednn", "get_capabilities"])
+def test_a_private_operator_that_is_gone_costs_speed_only(monkeypatch, gone):
+    if gone == "get_capabilities":
+        monkeypatch.delattr(torch.cpu, gone, raising=False)
+    else:
+        monkeypatch.setattr(torch.ops, gone, object(), raising=False)
+    precision, rows = fastest_precision.__wrapped__(), torch.randn(8, 64)
+    assert not (precision.packed if gone == "mkldnn" else precision.weight_levels)
+    plain, fast = (
+        layers.normed_linear(torch.eye(64), rows[0], one, 8)(rows).float() for one in (Precision(), precision)
+    )
+    assert torch.allclose(fast, plain, atol=0.1)
+    assert gone != "mkldnn" or not convolutions._fusing_works.__wrapped__()
 
 
 @given(st.integers(128, 2400), st.integers(128, 2400))
-def test_small_copy_is_a_bicubic_one_at_any_size(width, height):
-    image = photo().resize((width, height))
-    small = small_copy(Picture(image))
+def test_small_copy_is_a_bicubic_one_and_each_view_has_the_networks_size(width, height):
+    image = photo().resize((width, height), Image.Resampling.BILINEAR)
+    small = small_copy(Picture(image), 256)
     assert min(small.shape[:2]) == min(max(min(width, height), 224), 256)
     # Halving an odd side stretches the copy by a fraction of its pixel.
     assert np.abs(small - np.array(image.resize(small.shape[1::-1], Image.Resampling.BICUBIC), float)).mean() < 2.5
-    assert backbone_view(Picture(image)).shape == (224, 224, 3)
+    views = views_of(Picture(image), None, Framing())
+    assert {view.shape for view in views.values()} == {(224, 224, 3)}
+    assert ("native" in views, "half" in views) == (min(width, height) > 320, min(width, height) >= 640)
+
+
+def test_the_larger_network_is_asked_only_between_the_limits_and_fades_in():
+    first = np.array([[-3, -3], [-3, -0.75], [-3, 2], [5.75, 2], [7, 2]])
+    assert undecidedness(first, np.array([[-1, -1], [6, 6]])).tolist() == [0, 0.5, 1, 0.5, 0]
+
+
+@pytest.mark.parametrize(("size", "shape"), [((130, 130), (16, 16)), ((600, 230), (16, 43))])
+def test_the_map_spans_a_picture_of_any_shape(size, shape):
+    scores = area_map(photo().resize(size))
+    assert scores.shape == shape
+    assert 0 < scores.min() < scores.max() < 1

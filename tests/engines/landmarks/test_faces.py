@@ -7,6 +7,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec import structs
 from PIL import Image
 
 from ganscope.engines.analysis import Analyser
@@ -20,6 +21,11 @@ from tests.conftest import ROOT
 from tests.pictures import CORPUS, encoded, needs_corpus, photo, portrait
 
 NOSE = np.array([128, 126])
+
+
+@pytest.fixture(scope="module")
+def analyser(session_home):
+    return Analyser(Settings.current(["spectrum", "landmarks"], device="cpu"))
 
 
 @pytest.fixture(scope="module")
@@ -94,7 +100,12 @@ def test_a_small_face_is_found_beside_a_close_up(reader):
 
 @pytest.mark.parametrize("name", ["coffee", "rocket", "brick", "grass", "hubble_deep_field", "page"])
 def test_no_face_is_found_where_there_is_none(reader, name):
-    assert reader.faces(Picture(photo(name).convert("RGB"))) == []
+    assert reader.faces(Picture(photo(name).convert("RGB")), any_way_up=True) == []
+
+
+@needs_corpus
+def test_a_screw_is_not_a_face(analyser):
+    assert analyser.analyse(str(CORPUS / "formats" / "heic_iphone_p3.heic")).faces == []
 
 
 def test_no_face_is_a_stated_reason_and_the_other_engines_answer(analyse):
@@ -124,8 +135,9 @@ def test_damaged_predictor_is_a_stated_reason():
 @pytest.fixture
 def fan_model(tmp_path):
     shipped = models_in_use()["landmarks"]
-    shipped.card.locator = "fan"
-    return write_model(tmp_path / "fan.safetensors", shipped.card, shipped.arrays()).path
+    return write_model(
+        tmp_path / "fan.safetensors", structs.replace(shipped.card, locator="fan"), shipped.arrays()
+    ).path
 
 
 def test_an_svm_never_scores_the_points_of_another_locator(fan_model):

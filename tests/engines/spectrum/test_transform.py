@@ -87,10 +87,15 @@ def test_shipped_network_scores_as_in_float32_whatever_the_batch(shipped, count,
 )
 def test_every_network_gives_a_row_a_tile_and_inference_form_agrees(design):
     torch.manual_seed(0)
-    batch = TileBatch(torch.randint(256, (2, design.tile, design.tile, 3), dtype=torch.uint8))
-    network = build_network(design)
+    tiles = np.stack([noise(design.tile, design.tile), next(crops(1, design.tile))])
+    batch, network = TileBatch(torch.tensor(tiles)), build_network(design)
+    # Fresh norms would shrink every output to nearly the same value, and any mistake would pass.
+    for module in network.modules():
+        if isinstance(module, torch.nn.BatchNorm2d):
+            module.momentum = 1.0
     with torch.no_grad():
         network(batch)
         before = network.eval()(batch)
-        assert len(before) == 2
-        assert torch.allclose(for_inference(network, torch.device("cpu"))(batch), before, atol=5e-3)
+        after = for_inference(network, torch.device("cpu"))(batch)
+    assert len(before) == 2
+    assert (after - before).norm() < 0.1 * (before[0] - before[1]).norm()
