@@ -39,6 +39,10 @@ def of_family(fake: bool, *families: str) -> Group:
     return lambda trial: trial.fake == fake and (trial.family in families or not families)
 
 
+def maker(trial: Trial) -> str:
+    return trial.generator or trial.source
+
+
 def share(trials: list[Trial], verdict: str, group: Group) -> str:
     verdicts = [trial.verdict for trial in trials if group(trial)]
     return percent_text(verdicts.count(verdict), len(verdicts))
@@ -102,9 +106,9 @@ def tables(corpus: Path) -> None:
     ])  # fmt: skip
     families = sorted({trial.family for trial in every if trial.fake})
     print_table("Cleared, by family", _HEADER, (cleared(name, of_family(True, name)) for name in families))
-    generators = sorted({(trial.family in GANS, trial.generator or trial.source) for trial in every if trial.fake})
+    generators = sorted({(trial.family in GANS, maker(trial)) for trial in every if trial.fake})
     print_table("Accused, by generator", _HEADER, (
-        accused(name, lambda trial, name=name: trial.fake and (trial.generator or trial.source) == name) for _, name in generators
+        accused(name, lambda trial, name=name: trial.fake and maker(trial) == name) for _, name in generators
     ))  # fmt: skip
     sources = sorted({trial.source for trial in every if not trial.fake and trial.verdict == "likely_generated"})
     print_table("Real sources with any false alarm", _HEADER, (

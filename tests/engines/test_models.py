@@ -17,7 +17,7 @@ from ganscope.engines.models.file import read_model, write_model
 from ganscope.engines.problems import Problem
 from ganscope.engines.settings import Settings
 from tests.conftest import ROOT
-from tests.pictures import photo
+from tests.pictures import photo, portrait
 
 CONTENT = np.random.default_rng(0).bytes(50_000)
 

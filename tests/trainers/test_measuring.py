@@ -2,6 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit
+from sklearn.metrics import roc_auc_score
 
 from ganscope.engines.models.held_back import KINDS, HeldBack
 from ganscope.engines.verdict.calibration import log_ratio_of

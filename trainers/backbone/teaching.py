@@ -87,12 +87,17 @@ def teach(examples: list[Sample], reals: list[Sample], run: Run) -> Work[Taught]
     scores = np.array([[record.score or 0 for record in some] for some in (before, after)])
     return Taught(
         model,
-        detections=Change(*accused[:, fake].sum(axis=1).tolist(), int(fake.sum())),
-        false_alarms=Change(*accused[:, ~fake].sum(axis=1).tolist(), int((~fake).sum())),
+        detections=_change(accused[:, fake]),
+        false_alarms=_change(accused[:, ~fake]),
         auroc_before=metrics.auroc(scores[0, ~fake], scores[0, fake]),
         auroc_after=metrics.auroc(scores[1, ~fake], scores[1, fake]),
         simulated=kind == SIMULATED,
     )
+
+
+def _change(accused: np.ndarray) -> Change:
+    before, after = accused
+    return Change(int(before.sum()), int(after.sum()), len(before))
 
 
 def _design_of(settings: Settings) -> BackboneDesign:

@@ -32,7 +32,7 @@ _USUAL = Caution(false_alarms=0.005, least_odds=9)
 # Odds against simulated fakes, many of them too faint to find, understate the odds against real ones.
 _SIMULATED = Caution(false_alarms=0.005, least_odds=1)
 _FALSE_ALARMS_IN_A_REGIME, _FALSE_ALARMS_IN_A_FAMILY, _FALSE_ALARMS_IN_A_SOURCE = 0.007, 0.015, 0.03
-_CLEARED_OF_A_KIND, _CLEARED_OF_A_GENERATOR, _MOST_ODDS_TO_CLEAR = 0.025, 0.08, 1 / 4
+_CLEARED_OF_A_KIND, _CLEARED_OF_A_GENERATOR, _MOST_ODDS_TO_CLEAR = 0.03, 0.1, 1 / 4
 _LEAST_ROWS = 80
 # A regime's rule leans on the other regimes' rows this much, so one with few rows of its own is still sound.
 _OTHER_REGIMES = 0.03
