@@ -16,10 +16,11 @@ GAN, TODAY, GENERATED, SIMULATED, TAUGHT = "gan", "today", "generated", "simulat
 
 
 class Term(Struct, frozen=True):
-    """The log likelihood ratio of one kind of generator against real pictures, from signals' logits."""
+    """The log likelihood ratio of one kind of generator against real pictures, and the one from which it accuses."""
 
     weights: dict[str, float]
     bias: float
+    accuse_from: float | None = None
 
     def log_ratio(self, logits: dict[str, Any]) -> Any:
         return self.bias + sum(weight * logits[signal] for signal, weight in self.weights.items())
@@ -30,6 +31,7 @@ class Rule(Struct, frozen=True, kw_only=True):
 
     regime: Regime
     terms: dict[str, Term]
+    # Of the terms' mean. It decides only where no term has a threshold of its own.
     accuse_from: float
     clear_below: float
     # False where the calibration cannot show that a generator's traces would have been found.

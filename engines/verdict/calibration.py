@@ -78,11 +78,12 @@ class Calibration:
         ratios = [float(log_ratio_of(rule, logits)) for rule in rules]
         pairs = list(zip(rules, ratios, strict=True))
         log_ratio = float(_log_mean_exp(ratios))
-        shared = _log_mean_exp([ratio - rule.accuse_from for rule, ratio in pairs if not rule.beside] or [-math.inf])
-        excess = max([float(shared), *(ratio - rule.accuse_from for rule, ratio in pairs if rule.beside)])
+        excesses = [(rule, _excess(rule, ratio, logits)) for rule, ratio in pairs]
+        shared = _log_mean_exp([excess for rule, excess in excesses if not rule.beside] or [-math.inf])
+        excess = max([float(shared), *(excess for rule, excess in excesses if rule.beside)])
         # A rule that cannot clear still objects if it leans towards generated.
         doubt = max(ratio - (rule.clear_below if rule.may_clear else min(0, rule.accuse_from)) for rule, ratio in pairs)
-        leading = max(pairs, key=lambda pair: pair[1] - pair[0].accuse_from)[0]
+        leading = max(excesses, key=lambda pair: pair[1])[0]
         return Weighed(
             log_ratio,
             log_ratio - excess,
@@ -118,6 +119,12 @@ def _covering(rules: list[Rule], logits: dict[str, float], regimes: Sequence[Reg
     if left:
         raise Problem(f"The models hold no calibration for {' and '.join(sorted(left))}.")
     return chosen
+
+
+def _excess(rule: Rule, ratio: float, logits: dict[str, float]) -> float:
+    """How far past a threshold the evidence lies."""
+    own = (term.log_ratio(logits) - term.accuse_from for term in rule.terms.values() if term.accuse_from is not None)
+    return max(own, default=ratio - rule.accuse_from)
 
 
 def _likeliest_kind(rule: Rule, logits: dict[str, float]) -> str | None:

@@ -73,7 +73,7 @@ def test_one_awkward_real_source_raises_the_threshold():
     awkward = (rows.source == 0) & ~rows.fake
     rows.logits["spectrum"][awkward] += 1.5
     rule = calibrate(rows)[0]
-    assert np.mean(log_ratio_of(rule, rows.rows(awkward).logits) >= rule.accuse_from) <= 0.035
+    assert np.mean(log_ratio_of(rule, rows.rows(awkward).logits) >= rule.accuse_from) <= 0.03
 
 
 def test_an_engine_that_points_the_wrong_way_gets_no_weight():

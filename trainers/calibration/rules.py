@@ -27,11 +27,13 @@ class Caution(NamedTuple):
     least_odds: float
 
 
-# Half of the promised 1%, which leaves room for sources unlike any that was held back.
-_USUAL = Caution(false_alarms=0.005, least_odds=9)
+# Shared among the kinds of generator. The rest of the promised 1% is room for sources unlike any that was held back.
+_USUAL = Caution(false_alarms=0.006, least_odds=9)
 # Odds against simulated fakes, many of them too faint to find, understate the odds against real ones.
 _SIMULATED = Caution(false_alarms=0.005, least_odds=1)
-_FALSE_ALARMS_IN_A_REGIME, _FALSE_ALARMS_IN_A_FAMILY, _FALSE_ALARMS_IN_A_SOURCE = 0.007, 0.015, 0.03
+_FALSE_ALARMS_IN_A_FAMILY, _FALSE_ALARMS_IN_A_SOURCE = 0.012, 0.025
+# Among this many, one source is often the only real one with some subject, and errs just because it was left out.
+_SOURCES_WITH_AN_OUTLIER = 30
 _CLEARED_OF_A_KIND, _CLEARED_OF_A_GENERATOR, _MOST_ODDS_TO_CLEAR = 0.03, 0.1, 1 / 4
 _LEAST_ROWS = 80
 # A regime's rule leans on the other regimes' rows this much, so one with few rows of its own is still sound.
@@ -40,7 +42,7 @@ _RIDGE = 1e-3
 _FACE = REGIMES.index("face")
 
 
-def calibrate(rows: HeldBack, signals: Collection[str] = (), caution: Caution | None = None) -> list[Rule]:
+def calibrate(rows: HeldBack, signals: Collection[str] = ()) -> list[Rule]:
     """One rule a regime for these signals, or for all. Both classes weigh the same in each, so a regime is no evidence."""
     signals = sorted(signals or rows.logits)
     rows = rows.rows(rows.judged_by(signals))
@@ -53,11 +55,14 @@ def calibrate(rows: HeldBack, signals: Collection[str] = (), caution: Caution | 
         for regime in REGIMES
         if has_faces or regime != "face"
     }
-    ratios = np.zeros(len(rows.key))
+    ratios, by_kind = np.zeros(len(rows.key)), {kind: np.zeros(len(rows.key)) for kind in kinds}
     for regime, rule in rules.items():
         chosen = rows.regime == REGIMES.index(regime)
-        ratios[chosen] = log_ratio_of(rule, rows.rows(chosen).logits)
-    caution = caution or (_SIMULATED if kinds == [SIMULATED] else _USUAL)
+        ratios[chosen] = log_ratio_of(rule, logits := rows.rows(chosen).logits)
+        for kind, term in rule.terms.items():
+            by_kind[kind][chosen] = term.log_ratio(logits)
+    caution = _SIMULATED if kinds == [SIMULATED] else _USUAL
+    caution = caution._replace(false_alarms=caution.false_alarms / len(kinds))
     # Finding nothing means something only if today's generators, or the user's own, were there to be found.
     may_clear = bool({TODAY, GENERATED} & set(kinds)) and any(ENGINES[engine_of(one)].reads_traces for one in signals)
     finished = []
@@ -67,10 +72,12 @@ def calibrate(rows: HeldBack, signals: Collection[str] = (), caution: Caution | 
         once = one_row_a_picture(
             rows, own if min(own[rows.fake].sum(), own[~rows.fake].sum()) >= _LEAST_ROWS else alike
         )
+        limits = {kind: _accusing_threshold(by_kind[kind], rows, alike, own, caution) for kind in kinds}
         finished.append(
             replace(
                 rule,
-                accuse_from=_accusing_threshold(ratios, rows, alike, own, caution),
+                terms={kind: replace(term, accuse_from=limits[kind]) for kind, term in rule.terms.items()},
+                accuse_from=max(limits.values()),
                 clear_below=_clearing_threshold(ratios, rows, alike, own),
                 may_clear=may_clear,
                 bounds=supported_bounds(ratios[once & ~rows.fake], ratios[once & rows.fake]),
@@ -124,16 +131,22 @@ def logistic(evidence: np.ndarray, fake: np.ndarray, weights: np.ndarray) -> tup
 def _accusing_threshold(
     ratios: np.ndarray, rows: HeldBack, alike: np.ndarray, own: np.ndarray, caution: Caution
 ) -> float:
-    """High enough for all real pictures together, and for this regime, each family and each source alone."""
+    """High enough for the regime's real pictures together, and for each family and source that occurs among them."""
     real = alike & ~rows.fake
-    limits = [(own & real, _FALSE_ALARMS_IN_A_REGIME)]
-    limits += [(family, _FALSE_ALARMS_IN_A_FAMILY) for family in _groups(rows.family, real)]
-    limits += [(source, _FALSE_ALARMS_IN_A_SOURCE) for source in _groups(rows.source, real)]
-    # A share says little of a group too small to hold a few such rows.
-    bounds = [np.quantile(ratios[group], 1 - share) for group, share in limits if group.sum() * share >= 3]
-    weights = source_weights(rows.source[real], rows.fake[real], rows.key[real])
-    overall = np.quantile(ratios[real], 1 - caution.false_alarms, method="inverted_cdf", weights=weights)
-    return float(max(math.log(caution.least_odds), overall, *bounds)) + 1e-3
+
+    def bounds(column: np.ndarray, share: float) -> list[float]:
+        # A share says little of a group too small to hold a few such rows.
+        groups = [group for group in _groups(column, real) if group.sum() * share >= 2]
+        return sorted(np.quantile(ratios[group], 1 - share) for group in groups if own[group].mean() >= 0.05)
+
+    sources = bounds(rows.source, _FALSE_ALARMS_IN_A_SOURCE)
+    if len(np.unique(rows.source[real])) >= _SOURCES_WITH_AN_OUTLIER:
+        sources = sources[:-1]
+    together = own & real if (own & real).sum() * caution.false_alarms >= 3 else real
+    weights = source_weights(rows.source[together], rows.fake[together], rows.key[together])
+    overall = np.quantile(ratios[together], 1 - caution.false_alarms, method="inverted_cdf", weights=weights)
+    families = bounds(rows.family, _FALSE_ALARMS_IN_A_FAMILY)
+    return float(max(math.log(caution.least_odds), overall, *sources, *families)) + 1e-3
 
 
 def _clearing_threshold(ratios: np.ndarray, rows: HeldBack, alike: np.ndarray, own: np.ndarray) -> float:
