@@ -3,7 +3,7 @@
 import numpy as np
 import pyqtgraph as pg
 from PIL import Image
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QGraphicsItem, QSizePolicy
 
@@ -140,6 +140,14 @@ def to_pixmap(image: Image.Image | np.ndarray) -> QPixmap:
     pixels = np.ascontiguousarray(image)
     height, width, _ = pixels.shape
     return QPixmap.fromImage(QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888))
+
+
+def fitted(pixmap: QPixmap, width: int, height: int, ratio: float) -> QPixmap:
+    """As large as fits, with as many pixels as a screen of that ratio can show."""
+    size = QSize(width, height) * ratio
+    scaled = pixmap.scaled(size, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)
+    scaled.setDevicePixelRatio(ratio)
+    return scaled
 
 
 def colour_strip(scale: pg.ColorMap) -> QPixmap:

@@ -81,6 +81,7 @@ class Menus:
         self._on_case(picture, "Zoom &in", lambda do: do.workspace.zoom(2), "+", "=")
         self._on_case(picture, "Zoom &out", lambda do: do.workspace.zoom(0.5), "-")
         self._on_case(picture, "&Fit", lambda do: do.workspace.inspector.image.canvas.fit(), "0")
+        self._on_case(picture, "&Map", lambda do: do.workspace.inspect().image.show_map.toggle(), "M")
         self._on_case(picture, "Next &region", lambda do: do.workspace.inspect().image.select_next(), "R")
         self._on_case(picture, "Judge an &area", lambda do: do.workspace.inspect().image.judge_area(), "A")
         self._on_case(picture, "&Next frame", lambda do: do.workspace.inspector.timeline.step(1), ".")
@@ -115,6 +116,7 @@ class Menus:
 
     def _models(self, menu: QMenu) -> None:
         self._always(menu, "&Manage models…", lambda do: do.models.manage())
+        self._always(menu, "Teach it a &generator…", lambda do: do.models.teach_generator())
         self._always(menu, "Train &simulator from real photos…", lambda do: do.models.train_simulator())
         self._always(menu, "Train &landmark SVM…", lambda do: do.models.train_landmarks())
         self._always(menu, "&Evaluate on labelled folders…", lambda do: do.models.evaluate())

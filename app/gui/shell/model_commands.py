@@ -11,6 +11,7 @@ from ganscope.app.gui.shell.frame import WindowFrame
 from ganscope.app.gui.shell.workspace import Workspace
 from ganscope.app.gui.state.session import Session
 from ganscope.app.gui.wizards.evaluation_dialog import EvaluationDialog
+from ganscope.app.gui.wizards.generator_wizard import GeneratorWizard
 from ganscope.app.gui.wizards.landmark_wizard import LandmarkWizard
 from ganscope.app.gui.wizards.model_manager import ModelManager
 from ganscope.app.gui.wizards.simulator_wizard import SimulatorWizard
@@ -26,6 +27,9 @@ class ModelCommands:
         show_beside(
             ModelManager(self._frame, self.take_up_models, self._frame.paths_given.emit, self._session.protected_paths)
         )
+
+    def teach_generator(self) -> None:
+        show_beside(GeneratorWizard(self._frame, self.take_up_models))
 
     def train_simulator(self) -> None:
         show_beside(SimulatorWizard(self._frame, self.take_up_models))

@@ -11,6 +11,7 @@ from ganscope.app.gui.kit.controls import button, check_box, choice
 from ganscope.app.gui.kit.file_dialogs import ask_save_path
 from ganscope.app.gui.kit.jobs import JobBar, JobRunner
 from ganscope.app.gui.kit.layout import DIALOG_MARGIN, column, holding, row, scrolling, styled
+from ganscope.app.gui.kit.plots import fitted
 from ganscope.app.gui.kit.preferences import remember, remembered
 from ganscope.app.gui.kit.text import hint, label
 from ganscope.app.reports.options import EXHIBITS, SECTIONS, ReportOptions
@@ -136,11 +137,7 @@ class ReportDialog(QDialog):
             if number < len(pages):
                 pixmap = QPixmap()
                 pixmap.loadFromData(pages[number])
-                pixmap = pixmap.scaledToWidth(
-                    round(self._page_width * ratio), Qt.TransformationMode.SmoothTransformation
-                )
-                pixmap.setDevicePixelRatio(ratio)
-                page.setPixmap(pixmap)
+                page.setPixmap(fitted(pixmap, self._page_width, 2 * self._page_width, ratio))
 
     def _write(self) -> None:
         name = Path(self.lines["case_id"].text().strip() or "report").name

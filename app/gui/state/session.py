@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from contextlib import ExitStack
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from ganscope.app.casework.case import SUFFIX, Case
@@ -13,9 +14,10 @@ from ganscope.app.casework.marks import Marks
 from ganscope.app.casework.results import StoredSettings
 from ganscope.app.casework.rows import Row
 from ganscope.app.gui.kit.preferences import remember_case, remembered
+from ganscope.app.gui.state.mapping import map_picture
 from ganscope.app.gui.state.reader import CaseReader
 from ganscope.app.gui.state.unnamed import discard_case, is_unnamed, lock_case, new_unnamed_path
-from ganscope.app.scanning.pools import LocalPool
+from ganscope.app.scanning.pools import PATIENCE_SECONDS, LocalPool
 from ganscope.app.scanning.status import Status
 from ganscope.app.scanning.triage import Triage
 from ganscope.engines.jobs.parallel import default_jobs
@@ -168,6 +170,9 @@ class Session(QObject):
 
     def judge_area(self, row: Row, box: Box, seconds: float | None) -> Future[Record]:
         return self._pool.judge_region(self.settings, row.path, row.sha256 or "", box, seconds)
+
+    def map_of(self, row: Row, seconds: float | None) -> Future[np.ndarray]:
+        return self._pool.submit(map_picture, self.settings, row, seconds, seconds=PATIENCE_SECONDS, urgent=True)
 
     def mark(self, change: Callable[[Marks], list[int]]) -> None:
         """`change` gives the ids of the rows that it changed."""

@@ -33,6 +33,7 @@ class ComparisonDialog(QDialog):
             layout.setRowStretch(side, 1)
             image.title.setText(f"{row.name}  ·  {wording.outcome_label(row.outcome)}")
             image.drag_area.hide()
+            image.show_map.hide()
             loading = partial(load, row, record.shown_seconds)
             self._background.run(f"side {side}", loading, partial(self._show, side, record), image.clear)
         self.images[0].canvas.link(self.images[1].canvas)

@@ -1,7 +1,7 @@
 """What a file says of itself: the main facts, what its history shows, who signed it, and every tag."""
 
 from PIL import Image
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QUrl
 from PySide6.QtGui import QShowEvent, QTextDocument
 from PySide6.QtWidgets import QStackedWidget, QTreeWidget, QTreeWidgetItem, QWidget
 
@@ -10,7 +10,7 @@ from ganscope.app.gui.kit import text
 from ganscope.app.gui.kit.background import Background
 from ganscope.app.gui.kit.controls import Segments, text_field
 from ganscope.app.gui.kit.layout import column, row
-from ganscope.app.gui.kit.plots import to_pixmap
+from ganscope.app.gui.kit.plots import fitted, to_pixmap
 from ganscope.app.gui.views.loading import Loaded
 from ganscope.engines.record import Record
 
@@ -87,11 +87,7 @@ class FileView(QWidget):
     def _side_by_side(self, pictures: dict[str, Image.Image]) -> str:
         ratio, cells = self.devicePixelRatioF(), []
         for number, (caption, picture) in enumerate(pictures.items()):
-            side, name = round(_THUMBNAIL_SIDE * ratio), f"picture-{number}"
-            pixmap = to_pixmap(picture).scaled(
-                side, side, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
-            )
-            pixmap.setDevicePixelRatio(ratio)
+            name, pixmap = f"picture-{number}", fitted(to_pixmap(picture), _THUMBNAIL_SIDE, _THUMBNAIL_SIDE, ratio)
             self.summary.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), pixmap)
             cells.append(f"<td width='50%'><b>{caption}</b><br><img src='{name}'></td>")
         return f"<table width='100%' cellpadding='3'><tr>{''.join(cells)}</tr></table>"

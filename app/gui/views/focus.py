@@ -54,6 +54,7 @@ class Focus(QObject):
         for position, offer in enumerate((self.back, self.keep, self.drop)):
             card.offers.insertWidget(position, offer)
         image.region_selected.connect(self._show)
+        image.map_wanted.connect(self._make_map)
         image.area_changed.connect(self._follow_area)
         image.area_settled.connect(self._judge_area)
 
@@ -82,6 +83,7 @@ class Focus(QObject):
 
     def show_pixels(self, loaded: Loaded | None, seconds: float | None) -> None:
         self._loaded, self._seconds = loaded, seconds
+        self._background.forget("map")
         if loaded:
             self._image.show_picture(loaded, self._frame_record, seconds)
         if self._image.drag_area.isChecked():
@@ -160,6 +162,11 @@ class Focus(QObject):
             self._spectrum.show_source("This part", partial(mean_power, self._loaded.preview.image, box=box), peaks)
         else:
             self._spectrum.show_source("This picture", self._loaded.power, peaks_of(self._frame_record))
+
+    def _make_map(self) -> None:
+        if self._row:
+            future = self._session.map_of(self._row, self._seconds)
+            self._background.watch("map", future, self._image.show_scores, self._image.map_note.setText)
 
     def _follow_area(self) -> None:
         self._background.forget("area")

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtWidgets import QLabel, QWidget
@@ -17,6 +18,7 @@ from ganscope.app.gui.kit.text import OneLine, hint
 from ganscope.app.gui.views.layers import SCORE_COLOURS, LandmarkLayer, MapLayer, NamedRegion, RegionLayer
 from ganscope.app.gui.views.loading import Loaded
 from ganscope.app.gui.views.picture_canvas import PictureCanvas
+from ganscope.app.wording import MAP_CAUTION
 from ganscope.engines.record import Box, Record
 
 
@@ -43,6 +45,7 @@ class _DrawingBox(pg.ViewBox):
 
 class ImageView(QWidget):
     region_selected = Signal()
+    map_wanted = Signal()
     area_changed = Signal()
     area_settled = Signal()
 
@@ -61,7 +64,7 @@ class ImageView(QWidget):
             "Landmarks", "The 68 points of each face", self._show_layers, icon("face-recognition")
         )
         self.show_map = toggle(
-            "Map", "Where the picture looks generated", self._show_layers, icon("gradient-horizontal")
+            "Map", "Where the picture looks generated (M)", self._ask_for_map, icon("gradient-horizontal")
         )
         self.drag_area = toggle(
             "Area", "Drag over the picture to judge that area alone", self._toggle_area, icon("selection-drag")
@@ -71,9 +74,10 @@ class ImageView(QWidget):
         self.legend = holding(row(hint("No sign", wrap=False), strip, hint("Looks generated", wrap=False), gap=5))
         header = row(self.title, self.tools, grow=self.title)
         header.setContentsMargins(10, 3, 6, 3)
-        footer = styled(holding(row(self._readout, self.legend, grow=self._readout)), "stage")
-        footer.layout().setContentsMargins(10, 0, 10, 2)  # type: ignore[union-attr]
-        column(header, self.canvas, footer, parent=self, grow=self.canvas, gap=0)
+        self.map_note = hint()
+        footer = column(row(self._readout, self.legend, grow=self._readout), self.map_note, gap=0)
+        footer.setContentsMargins(10, 0, 10, 2)
+        column(header, self.canvas, styled(holding(footer), "stage"), parent=self, grow=self.canvas, gap=0)
         self.map, self.landmarks, self.outlines = MapLayer(), LandmarkLayer(), RegionLayer()
         pen = pg.mkPen("#ffd54f", width=2 * self.devicePixelRatioF())
         self.area = pg.RectROI((0, 0), (1, 1), pen=pen, translateSnap=True, scaleSnap=True)
@@ -103,19 +107,24 @@ class ImageView(QWidget):
 
     def clear(self, message: str) -> None:
         self.canvas.show_message(message)
+        self.map.clear()
         self._readout.clear()
         self._show_layers()
 
     def show_picture(self, loaded: Loaded, record: Record, seconds: float | None = None) -> None:
         self.canvas.show_picture(loaded)
         self._seconds = seconds
-        self.map.show_scores(record)
         self.landmarks.show_faces(record.faces)
         self.show_landmarks.setEnabled(bool(record.faces))
-        self.show_map.setEnabled(bool(self.map.childItems()))
         self._readout.setText("Scroll to zoom, drag to pan, double-click to fit")
         self._outline()
         self._centre_area()
+        self._ask_for_map()
+
+    def show_scores(self, scores: np.ndarray) -> None:
+        if self.preview:
+            self.map.show_scores(scores, *self.preview.image.size)
+            self.map_note.setText(MAP_CAUTION)
 
     def show_regions(self, regions: list[NamedRegion]) -> None:
         self._regions = regions
@@ -168,11 +177,18 @@ class ImageView(QWidget):
             width, height = right - left, bottom - top
             self.set_area(QRectF(left + width // 4, top + height // 4, width // 2, height // 2), settled=False)
 
+    def _ask_for_map(self) -> None:
+        self._show_layers()
+        if self.preview and self.show_map.isChecked() and self.map.scores is None:
+            self.map_note.setText("Making the map…")
+            self.map_wanted.emit()
+
     def _show_layers(self) -> None:
         self.outlines.setVisible(self.show_outlines.isChecked())
         self.landmarks.setVisible(self.show_landmarks.isChecked())
         self.map.setVisible(self.show_map.isChecked())
-        self.legend.setVisible(bool(self.preview and self.show_map.isChecked() and self.show_map.isEnabled()))
+        self.legend.setVisible(bool(self.preview and self.show_map.isChecked()))
+        self.map_note.setVisible(self.show_map.isChecked())
 
     def _read_out(self, position: Any) -> None:
         point = self._box.mapSceneToView(position)

@@ -4,15 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtWidgets import QGraphicsEllipseItem, QGraphicsRectItem
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QImage, QPixmap, QTransform
+from PySide6.QtWidgets import QGraphicsEllipseItem, QGraphicsPixmapItem, QGraphicsRectItem
 
 from ganscope.app import wording
 from ganscope.app.casework.marks import KeptRegion
 from ganscope.app.gui.kit.plots import MARK, chains, empty
 from ganscope.app.gui.kit.theme import DARK, outcome_colour
 from ganscope.engines.landmarks.alignment import OUTLINES
-from ganscope.engines.record import Face, Record, Region
+from ganscope.engines.record import Face, Region
 
 SCORE_COLOURS = pg.ColorMap([0, 0.5, 1], [(40, 110, 220, 120), (200, 200, 200, 30), (235, 50, 30, 160)])
 
@@ -81,12 +82,20 @@ class LandmarkLayer(pg.ItemGroup):
         self._outlines.setData(*lines, connect="finite")
 
 
-class MapLayer(pg.ItemGroup):
-    def show_scores(self, record: Record) -> None:
-        empty(self)
-        if spectrum := record.spectrum:
-            for tile in spectrum.tiles:
-                square = QGraphicsRectItem(tile.x, tile.y, spectrum.tile_size, spectrum.tile_size, self)
-                square.setBrush(SCORE_COLOURS.map(tile.score, "qcolor"))
-                square.setPen(pg.mkPen(255, 255, 255, 120))
-                square.setToolTip(f"Score {wording.score_text(tile.score)}")
+class MapLayer(QGraphicsPixmapItem):
+    def __init__(self) -> None:
+        super().__init__()
+        self.scores: np.ndarray | None = None
+        self.setTransformationMode(Qt.TransformationMode.SmoothTransformation)
+
+    def show_scores(self, scores: np.ndarray, width: int, height: int) -> None:
+        """`scores` is a grid that spans a picture of that size."""
+        self.scores = scores
+        rows, columns = scores.shape
+        colours = np.ascontiguousarray(SCORE_COLOURS.map(scores))
+        self.setPixmap(QPixmap.fromImage(QImage(colours.data, columns, rows, QImage.Format.Format_RGBA8888)))
+        self.setTransform(QTransform.fromScale(width / columns, height / rows))
+
+    def clear(self) -> None:
+        self.scores = None
+        self.setPixmap(QPixmap())

@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QFormLayout, QLabel, QPlainTextEdit, QWidget, QWiz
 from ganscope.app.gui.kit.controls import check_box, choice
 from ganscope.app.gui.kit.folder_field import FolderField
 from ganscope.app.gui.kit.jobs import JobBar, JobRunner
-from ganscope.app.gui.kit.layout import column
+from ganscope.app.gui.kit.layout import column, holding
 from ganscope.app.gui.kit.plots import to_pixmap
 from ganscope.app.gui.kit.preferences import remember, remembered
 from ganscope.app.gui.kit.text import label
-from ganscope.app.gui.wizards.training_pages import TrainingPage, TrainingWizard
+from ganscope.app.gui.wizards.training_wizard import TrainingWizard
 from ganscope.app.wording import duration_text
 from ganscope.engines.files import printable
 from ganscope.engines.settings import DEVICES
@@ -23,6 +23,10 @@ from ganscope.trainers.data.survey import Survey
 from ganscope.trainers.guided import guided_run, has_unfinished
 from ganscope.trainers.presets import PRESETS, UPSAMPLERS, Recipe, preset
 
+_SIMULATORS = {
+    "AutoGAN: for GANs, trained here on your photos": "autogan",
+    "Autoencoder: for today's generators, a download": "autoencoder",
+}
 _PRESETS = {
     "quick": "Quick: several small simulators, in minutes",
     "thorough": "Thorough: more simulators, trained for longer",
@@ -96,23 +100,26 @@ class OptionsPage(QWizardPage):
     def __init__(self, photos: PhotosPage) -> None:
         super().__init__(
             title="Options",
-            subTitle="Each simulator redraws your photos through an up-sampler, and the detector learns the difference.",
+            subTitle="A simulator redraws your photos as a generator would, and the detector learns the difference.",
         )
         self._photos = photos
         self._refused = False
+        self.simulator = choice("Simulator", _SIMULATORS, self._follow_simulator)
         self.preset = choice("Preset", {_PRESETS[name]: name for name in PRESETS}, self._follow_preset)
-        self.device = choice("Device", {name: name for name in DEVICES}, self._estimate)
+        self.device = choice("Device", DEVICES, self._estimate)
         self.upsamplers = {
             name: check_box(_UPSAMPLERS[name], name in _usual_upsamplers("quick")) for name in UPSAMPLERS
         }
         for box in self.upsamplers.values():
             box.clicked.connect(lambda: self._estimate())
         self.estimate = label(bold=True)
-        form = QFormLayout()
-        form.addRow("&Preset", self.preset)
-        form.addRow("Up-samplers", column(*self.upsamplers.values()))
-        form.addRow("&Device", self.device)
-        column(form, self.estimate, None, parent=self)
+        self._upsampler_list = holding(column(*self.upsamplers.values()))
+        self._form = QFormLayout()
+        self._form.addRow("&Simulator", self.simulator)
+        self._form.addRow("&Preset", self.preset)
+        self._form.addRow("Up-samplers", self._upsampler_list)
+        self._form.addRow("&Device", self.device)
+        column(self._form, self.estimate, None, parent=self)
         self.job = JobRunner(self)
         self.job.finished.connect(self._show_estimate)
         self.job.failed.connect(self._refuse)
@@ -122,6 +129,10 @@ class OptionsPage(QWizardPage):
         return [name for name, box in self.upsamplers.items() if box.isChecked()]
 
     @property
+    def by_autoencoder(self) -> bool:
+        return self.simulator.currentData() == "autoencoder"
+
+    @property
     def recipe(self) -> Recipe:
         return preset(self.preset.currentData(), self.chosen)
 
@@ -129,11 +140,17 @@ class OptionsPage(QWizardPage):
         self._estimate()
 
     def isComplete(self) -> bool:
-        return bool(self.chosen) and not self._refused
+        return (self.by_autoencoder or bool(self.chosen)) and not self._refused
 
     def validatePage(self) -> bool:
         self.job.stop()
         return True
+
+    def _follow_simulator(self) -> None:
+        """The autoencoder comes trained, so it has nothing to choose."""
+        for field in (self.preset, self._upsampler_list):
+            self._form.setRowVisible(field, not self.by_autoencoder)
+        self._estimate()
 
     def _follow_preset(self) -> None:
         for name, box in self.upsamplers.items():
@@ -143,8 +160,12 @@ class OptionsPage(QWizardPage):
     def _estimate(self) -> None:
         self._refused = False
         self.job.stop()
-        self.estimate.setText("Timing this machine…" if self.chosen else "Choose at least one up-sampler.")
-        if self.chosen and self._photos.survey:
+        self.estimate.setText("Timing this machine…" if self.isComplete() else "Choose at least one up-sampler.")
+        if self.by_autoencoder:
+            self.job.start(
+                "ganscope.trainers.simulators.autoencoder_lesson:estimate_seconds", self.device.currentText()
+            )
+        elif self.chosen and self._photos.survey:
             self.job.start(
                 "ganscope.trainers.spectrum.estimate:estimate_seconds",
                 self._photos.survey.usable,
@@ -171,7 +192,7 @@ class SimulatorWizard(TrainingWizard):
         self.choices = OptionsPage(self.photos)
         self.addPage(self.photos)
         self.addPage(self.choices)
-        self.end_with(TrainingPage(self._work, with_pictures=True), models_changed)
+        self.end_with(self._work, models_changed)
         if has_unfinished("simulator"):
             self.photos.setSubTitle(
                 "An earlier training did not finish. With the same folder and options, it resumes from its last checkpoint."
@@ -182,16 +203,15 @@ class SimulatorWizard(TrainingWizard):
             self.photos.folder.choose(remembered("wizard/folder"))
 
     def _work(self) -> tuple[Any, ...]:
-        assert self.photos.survey
-        folder, name, upsamplers = self.photos.folder.folder, self.choices.preset.currentData(), self.choices.chosen
+        assert self.photos.survey and self.photos.folder.folder
+        folder, photos, device = self.photos.folder.folder, self.photos.survey.usable, self.choices.device.currentText()
+        command = f"ganscope train simulator {shlex.quote(printable(folder))}"
+        if self.choices.by_autoencoder:
+            name, command = f"{printable(folder.name)} (autoencoder)", f"{command} --simulator autoencoder"
+            return "ganscope.trainers.guided:autoencoder", photos, guided_run("autoencoder", name, command, device)
+        name, upsamplers = self.choices.preset.currentData(), self.choices.chosen
         for key, value in (("folder", str(folder)), ("preset", name), ("upsamplers", " ".join(upsamplers))):
             remember(f"wizard/{key}", value)
-        options = f"--preset {name} --upsamplers {','.join(upsamplers)}"
-        command = f"ganscope train simulator {shlex.quote(printable(str(folder)))} {options}"
-        run = guided_run(
-            "simulator",
-            f"{printable(folder.name) if folder else ''} ({name})",
-            command,
-            self.choices.device.currentText(),
-        )
-        return "ganscope.trainers.guided:simulator", self.photos.survey.usable, self.choices.recipe, run
+        command += f" --preset {name} --upsamplers {','.join(upsamplers)}"
+        run = guided_run("simulator", f"{printable(folder.name)} ({name})", command, device)
+        return "ganscope.trainers.guided:simulator", photos, self.choices.recipe, run

@@ -86,8 +86,7 @@ def test_face_view_leads_with_where_the_score_falls(with_faces, show, saved):
     assert face.marker.value() == inspector.record.faces[0].score
     assert "of real faces and" in face.summary.text()
     image.show_landmarks.click()
-    image.show_map.click()
-    assert (image.landmarks.isVisible(), image.map.isVisible(), image.legend.isVisible()) == (True, True, True)
+    assert image.landmarks.isVisible()
     show(saved(photo("rocket"), "rocket.png"))
     assert len(image.landmarks.points.data) == 0
     assert "No frontal face" in face.summary.text()

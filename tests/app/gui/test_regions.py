@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 from PIL import Image
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 
-from ganscope.app.wording import outcome_label
+from ganscope.app.wording import MAP_CAUTION, outcome_label
 from ganscope.engines.record import Region
 from ganscope.resources import RESOURCES
 from tests.pictures import noise, photo, portrait, upsampled_twice, write_video
@@ -63,6 +63,22 @@ def test_a_dragged_area_gets_its_own_spectrum_and_a_verdict_that_can_be_kept(win
     assert inspector.card.title.text().endswith("kept area 1")
     focus.drop.click()
     assert (marks.kept_regions(inspector.row.id), image.outlines.regions) == ([], [])
+
+
+def test_map_covers_the_whole_picture_has_a_legend_and_never_outlives_its_picture(show, saved, wait, press, at):
+    image = show(saved(photo())).image
+    press("m")
+    wait(lambda: image.map_note.text() != "Making the map…")
+    assert (image.map_note.text(), image.legend.isVisible()) == (MAP_CAUTION, True)
+    assert image.map.mapRectToParent(QRectF(image.map.pixmap().rect())).getRect() == pytest.approx((0, 0, 600, 400))
+    image.show_scores(np.array([[0.0, 0, 1, 1]]))
+    with_map = image.canvas.grab().toImage()
+    press("m")
+    without = image.canvas.grab().toImage()
+    left, right = (at(image.canvas, x, 200) for x in (60, 540))
+    assert with_map.pixelColor(left).blue() > without.pixelColor(left).blue()
+    assert with_map.pixelColor(right).green() < without.pixelColor(right).green()
+    assert show(saved(portrait(), "next.png")).image.map.scores is None
 
 
 def test_timeline_opens_frames_and_a_span_opens_its_own(window, show, wait, qtbot, at, tmp_path, monkeypatch):

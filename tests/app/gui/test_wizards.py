@@ -3,15 +3,18 @@ import psutil
 import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QInputDialog, QMessageBox, QWizard
+from PySide6.QtWidgets import QInputDialog, QMessageBox, QPushButton, QWizard
 
+from ganscope.app.gui.kit.jobs import JobRunner
 from ganscope.app.gui.wizards.evaluation_dialog import EvaluationDialog
+from ganscope.app.gui.wizards.generator_wizard import GeneratorWizard
 from ganscope.app.gui.wizards.landmark_wizard import LandmarkWizard
 from ganscope.app.gui.wizards.model_manager import ModelManager
 from ganscope.app.gui.wizards.simulator_wizard import SimulatorWizard
 from ganscope.engines.models import store as model_store
 from ganscope.engines.spectrum.design import NetworkDesign
 from ganscope.trainers.presets import PRESETS, Recipe, Simulation
+from tests.app.gui import made_up_lessons
 from tests.conftest import ROOT
 from tests.dropping import drop
 from tests.pictures import checkered, crops, photo, portrait, save_all
@@ -91,6 +94,68 @@ def test_landmark_wizard_trains_and_uses_an_svm(window, wait, tmp_path):
     assert window.commands.session.settings.by_kind["landmarks"].card.name == "My landmarks (dlib)"
 
 
+@pytest.fixture
+def with_made_up_lessons(monkeypatch):
+    """Real teaching takes minutes, and has tests of its own. The list gains each job that the wizard asks for."""
+    asked, start = [], JobRunner.start
+
+    def start_a_stand_in(runner, work, *arguments):
+        asked.append((work, *arguments))
+        name = work.rpartition(":")[2]
+        start(runner, f"tests.app.gui.made_up_lessons:{name}" if hasattr(made_up_lessons, name) else work, *arguments)
+
+    monkeypatch.setattr(JobRunner, "start", start_a_stand_in)
+    return asked
+
+
+def own_models():
+    return [model.card.name for model in model_store.list_models()[0] if not model_store.is_shipped(model)]
+
+
+@pytest.mark.parametrize("ending", ["Save", "Discard"])
+def test_teaching_shows_its_gain_and_false_alarms_before_anything_is_saved(
+    window, with_made_up_lessons, wait, tmp_path, home, ending
+):
+    window.menu_actions["Teach it a generator…"].trigger()
+    wizard = window.findChild(GeneratorWizard)
+    wizard.folders.fake.choose(tmp_path / "new generator")
+    wizard.folders.real.choose(tmp_path / "photos")
+    assert wizard.button(QWizard.WizardButton.NextButton).text() == "Start training"
+    wizard.next()
+    wait(lambda: not wizard.training.job.running)
+    lesson = wizard.lesson
+    assert wizard.currentPage() is lesson, wizard.training.message.text()
+    assert with_made_up_lessons[0][:3] == (
+        "ganscope.trainers.guided:teach",
+        tmp_path / "new generator",
+        tmp_path / "photos",
+    )
+    assert lesson.summary.text() == "It catches 30 more of the examples, and accuses 1 more real photo."
+    assert all(figure in lesson.figures.text() for figure in ("10 of 50", "40 of 50", "0 of 20", "1 of 20"))
+    assert (lesson.use.isChecked(), own_models()) == (False, [])
+    lesson.name.setText("Taught")
+    next(button for button in wizard.findChildren(QPushButton) if button.text() == ending).click()
+    assert (own_models(), list(home.glob("training/*.safetensors"))) == (["Taught"] if ending == "Save" else [], [])
+
+
+def test_the_autoencoder_is_offered_beside_autogan_with_the_same_live_spectra(
+    open_wizard, with_made_up_lessons, wait, tmp_path
+):
+    wizard = open_wizard()
+    wizard.photos.folder.choose(save_all(tmp_path / "photos", crops(24)))
+    wait(wizard.photos.isComplete)
+    wizard.choices.simulator.setCurrentIndex(wizard.choices.simulator.findData("autoencoder"))
+    wizard.next()
+    wait(lambda: wizard.choices.estimate.text().startswith("About 5 min"))
+    assert not wizard.choices.preset.isVisible()
+    wizard.next()
+    wait(lambda: not wizard.training.job.running)
+    assert with_made_up_lessons[-1][:2] == ("ganscope.trainers.guided:autoencoder", wizard.photos.survey.usable)
+    assert not any(panel.pixmap().isNull() for panel in wizard.training.panels)
+    assert "simulated fakes" in wizard.lesson.summary.text()
+    assert "not been measured" in wizard.lesson.caution.text()
+
+
 def test_model_manager(window, wait, answer_dialogs, monkeypatch, tmp_path):
     stored = ROOT / "tests" / "fixtures" / "model-1.safetensors"
     window.menu_actions["Manage models…"].trigger()
@@ -119,7 +184,7 @@ def test_model_manager(window, wait, answer_dialogs, monkeypatch, tmp_path):
     assert "never overwritten" in manager.banner.message.text()
     manager.buttons["Import…"].click()
     assert "not a GANscope model" in manager.banner.message.text()
-    monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.StandardButton.Yes)
+    monkeypatch.setattr(QMessageBox, QPushButton, "exec", lambda _: QMessageBox.StandardButton.Yes)
     manager.buttons["Delete…"].click()
     assert len(manager.models) == len(model_store.kinds())
 
