@@ -14,6 +14,8 @@ _EXHIBIT_PAGES = 18
 # So many marked files get a page each, however many other exhibits there are.
 _MARKED_AT_LENGTH = 6
 _ALL_DETAILED_UP_TO, _DETAILED_AMONG_MANY = 10, 3
+# Maps need a network that takes seconds to load, so a larger report has them only if asked for a page a file.
+_MAPPED_UP_TO = 20
 _AGAINST_THE_FILE = ("generated", "confirmed")
 
 
@@ -26,6 +28,7 @@ class Limits:
     thumbnails: int = 1000
     pictured_groups: int = 100
     log_entries: int = 60
+    maps: bool = True
     lines: int | None = None
 
 
@@ -37,6 +40,7 @@ class Choice:
     short_exhibits: list[Row]
     deserving: int
     detailed: list[Row]
+    mapped: bool
     sheet: list[Row]
     groups: list[Group]
     limits: Limits
@@ -55,7 +59,8 @@ class Choice:
         long = min(long, limits.long_exhibits)
         sheet = pictured(scope) if "sheet" in sections else []
         detailed = _detailed(scope, shown[:long], deserving) if "details" in sections else []
-        return cls(shown[:long], shown[long:], deserving, detailed, sheet[: limits.thumbnails], groups, limits)
+        mapped = limits.maps and (scope.options.exhibits != "marked" or len(scope.rows) <= _MAPPED_UP_TO)
+        return cls(shown[:long], shown[long:], deserving, detailed, mapped, sheet[: limits.thumbnails], groups, limits)
 
     @cached_property
     def exhibit_numbers(self) -> dict[int, int]:

@@ -1,8 +1,9 @@
-"""A closer look at some exhibits' files: the embedded thumbnail, the error-level and noise views, and every tag."""
+"""A closer look at some exhibits' files: the embedded thumbnail, the map, the error-level and noise views, and every tag."""
 
 from collections.abc import Iterator
 from itertools import groupby
 
+from ganscope.app.reports import maps
 from ganscope.app.reports.blocks import Block, Gallery, Panel, Section, Table, Text
 from ganscope.app.reports.choice import Choice
 from ganscope.app.reports.drawing import Drawn
@@ -23,6 +24,8 @@ def details(scope: Scope, choice: Choice, drawn: dict[int, Drawn]) -> Iterator[B
     yield Section(SECTIONS["details"], room=0.45)
     extent = f"For {len(rows):,} of {counted(len(choice.exhibit_numbers), 'exhibit')}."
     yield Text("body", f"{extent} None of this enters a score.")
+    if choice.mapped:
+        yield Text("bullet", maps.LEGEND)
     yield from (Text("bullet", f"{view.title}. {view.caution}") for view in VIEWS.values())
     for row in rows:
         own = drawn[row.id]

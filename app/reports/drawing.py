@@ -1,5 +1,6 @@
 """Making a document's pictures. Each file is opened once, for all that is shown of it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -8,6 +9,7 @@ from PIL import Image
 from ganscope.app.casework.preview import Preview, load_preview
 from ganscope.app.casework.rows import Row
 from ganscope.app.file_facts import embedded_thumbnail, tag_rows
+from ganscope.app.reports import maps
 from ganscope.app.reports.blocks import Illustration
 from ganscope.app.reports.choice import Choice, holders_of_accused
 from ganscope.app.reports.figures import evidence_figure
@@ -18,7 +20,7 @@ from ganscope.engines.jobs.progress import Work
 from ganscope.engines.landmarks.reference import FaceReference
 from ganscope.engines.media.history.views import VIEWS
 from ganscope.engines.media.picture import scaled
-from ganscope.engines.problems import Problem
+from ganscope.engines.problems import NotInstalled, Problem
 from ganscope.engines.record import Record
 
 # Longer sides in pixels, for 200 to 270 dots an inch on the page.
@@ -45,6 +47,7 @@ class _Order:
     outlines: list[Outline]
     side: int
     detailed: bool
+    mapped: bool
 
 
 def draw_all(scope: Scope, choice: Choice) -> Work[dict[int, Drawn]]:
@@ -57,7 +60,7 @@ def draw_all(scope: Scope, choice: Choice) -> Work[dict[int, Drawn]]:
         if row.id in sides and row.id not in holders:
             record = scope.record(row)
             outlines = outlines_of(record, scope.kept_regions(row))
-            orders.append(_Order(row, record, outlines, sides[row.id], row.id in detailed))
+            orders.append(_Order(row, record, outlines, sides[row.id], row.id in detailed, choice.mapped))
     # A figure takes as long as several pictures.
     processes = min(default_jobs(), (len(orders) + 4 * len(choice.long_exhibits)) // _FILES_WORTH_A_PROCESS)
     drawn = yield from map_in_processes("Drawing pictures", partial(_draw, _face_reference(scope)), orders, processes)
@@ -84,13 +87,16 @@ def _draw(reference: FaceReference | None, order: _Order) -> Drawn:
     figure = evidence_figure(preview, record, reference) if order.side == _LONG else None
     if not order.detailed:
         return Drawn(thumbnail, pair, figure)
-    return Drawn(thumbnail, pair, figure, _views(preview, clean), tag_rows(record, preview.data))
+    return Drawn(thumbnail, pair, figure, _views(preview, clean, order.mapped), tag_rows(record, preview.data))
 
 
-def _views(preview: Preview, clean: Image.Image) -> tuple[Illustration, ...]:
+def _views(preview: Preview, clean: Image.Image, mapped: bool) -> tuple[Illustration, ...]:
     images = {"The picture": clean}
     if preview.data and (embedded := embedded_thumbnail(preview.data)):
         images["Its embedded thumbnail"] = embedded
+    if mapped:
+        with suppress(NotInstalled):
+            images["Map"] = maps.tinted(clean, maps.scores_of(preview.image))
     images |= {view.title: view.render(preview.image) for view in VIEWS.values()}
     return tuple(Illustration.of(_within(image, _VIEW), title) for title, image in images.items())
 

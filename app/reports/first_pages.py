@@ -15,7 +15,7 @@ from ganscope.app.reports.options import ReportOptions
 from ganscope.app.reports.scope import Scope
 from ganscope.engines.jobs.progress import Progress, Work
 
-_FEW = Limits(exhibits=3, long_exhibits=1, thumbnails=16, pictured_groups=3, log_entries=6, lines=12)
+_FEW = Limits(exhibits=3, long_exhibits=1, thumbnails=16, pictured_groups=3, log_entries=6, maps=False, lines=12)
 _MOST_GROUPED = 300
 _PIXELS_A_POINT = 1.35
 _MOST_PAGES = 12

@@ -1,13 +1,16 @@
 """How the results were made, how often they are wrong, and what they cannot show."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from textwrap import shorten
 
 from ganscope.app import wording
 from ganscope.app.reports.blocks import Block, Section, Table, Text
+from ganscope.app.reports.naming import joined
 from ganscope.app.reports.options import SECTIONS
 from ganscope.app.reports.scope import Scope
 from ganscope.engines.models.card import FUSION, Card
+from ganscope.engines.models.file import Model
 from ganscope.engines.regions import names
 from ganscope.engines.registry import ENGINES, title_of
 
@@ -82,15 +85,18 @@ def _generators(scope: Scope) -> Iterator[Block]:
     if not card:
         yield Text("body", UNMEASURED)
         return
-    shared = {row[:2]: row[3:] for row in wording.generators_table(card, "shared")[1]}
-    rows = [(*row, *shared.get(row[:2], ("", ""))) for row in wording.generators_table(card, "original")[1]]
-    yield Table(
-        rows,
-        (0.17, 0.15, 0.08, 0.15, 0.15, 0.15, 0.15),
-        ("Generator", "Kind", "Pictures", "Missed", "Wrongly cleared", "Missed if small", "Wrongly cleared if small"),
-        caption="Missed means not called likely generated. Small means shrunk to 256 px and saved as JPEG, as an avatar "
-        "is. Today's generators are diffusion models and their successors. Brackets give 95% intervals.",
+    yield Text(
+        "caption",
+        "Missed means not called likely generated. Small means shrunk to 256 px and saved as JPEG, as an avatar is. "
+        "Today's generators are diffusion models and their successors. Brackets give 95% intervals.",
     )
+    small = {(name, kind): rates for name, kind, _, *rates in wording.generators_table(card, "shared")[1]}
+    by_kind = defaultdict(list)
+    for name, kind, *cells in wording.generators_table(card, "original")[1]:
+        by_kind[kind].append((name, *cells, *small.get((name, kind), ("", ""))))
+    for kind, rows in by_kind.items():
+        header = (kind, "Pictures", "Missed", "Wrongly cleared", "Missed if small", "Wrongly cleared if small")
+        yield Table(rows, (0.29, 0.09, 0.155, 0.155, 0.155, 0.155), header)
 
 
 def measured_fusion(scope: Scope) -> Card | None:
@@ -101,17 +107,23 @@ def measured_fusion(scope: Scope) -> Card | None:
 
 
 def _models(scope: Scope) -> Iterator[Block]:
-    rows = []
+    if not scope.used:
+        return
+    # Models that were trained together say the same of their data.
+    told_by = defaultdict(list)
     for model in scope.used:
-        card = scope.models[model.kind].card if model.kind in scope.models else None
-        about = (
-            [f"Data: {shorten(card.data, _MOST_DATA_LETTERS, placeholder=' …')}", f"Terms: {card.terms}"]
-            if card
-            else ["Its card is not on this machine."]
-        )
-        if card and card.simulated_fakes_only:
-            about.append(wording.SIMULATED_CAUTION)
-        rows.append((title_of(model.kind), "\n".join([model.name, model.sha256, *about])))
-    if rows:
-        yield Text("heading", "Models")
-        yield Table(rows, (0.14, 0.86))
+        told_by[_origin(scope.models.get(model.kind))].append(model.name)
+    yield Text("heading", "Models")
+    rows = [(title_of(model.kind), model.name, model.sha256) for model in scope.used]
+    yield Table(rows, (0.16, 0.2, 0.64), ("Model", "Name", "SHA-256"))
+    yield from (Text("caption", f"{', '.join(names)}. {origin}") for origin, names in told_by.items())
+
+
+def _origin(model: Model | None) -> str:
+    if not model:
+        return "No longer on this machine."
+    card = model.card
+    data = shorten(card.data, _MOST_DATA_LETTERS, placeholder=" …")
+    return joined(
+        (f"Data: {data}", f"Terms: {card.terms}", card.simulated_fakes_only and wording.SIMULATED_CAUTION), "\n"
+    )

@@ -12,7 +12,7 @@ SECTIONS = {
     "sheet": "Contact sheet",
     "groups": "Copies and near-copies",
     "exhibits": "Exhibits",
-    "details": "Tags, error levels and noise",
+    "details": "Maps, error levels, noise and tags",
     "method": "Method, validation and limits",
     "files": "List of files",
     "log": "Log",

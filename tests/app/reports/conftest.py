@@ -1,12 +1,20 @@
 from html.parser import HTMLParser
 
+import numpy as np
 import pypdf
 import pytest
 
 from ganscope.app.casework.case import Case
+from ganscope.app.reports import maps
 from ganscope.app.reports.options import ReportOptions
 from ganscope.app.reports.write import write_report
 from ganscope.engines.jobs.progress import finish
+
+
+@pytest.fixture(autouse=True)
+def map_of_the_left_half(monkeypatch):
+    """In place of the network, which one test runs through the command."""
+    monkeypatch.setattr(maps, "scores_of", lambda _: np.array([[1, 1, 0, 0]]))
 
 
 @pytest.fixture

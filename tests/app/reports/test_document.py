@@ -10,7 +10,7 @@ from PIL import Image, ImageChops, ImageCms
 
 from ganscope.app.casework.preview import load_preview
 from ganscope.app.casework.rows import Row
-from ganscope.app.reports import drawing, scope
+from ganscope.app.reports import drawing, maps, scope
 from ganscope.app.reports.first_pages import first_pages
 from ganscope.app.reports.options import SECTIONS, ReportOptions
 from ganscope.app.reports.outlines import annotated, outlines_of
@@ -142,7 +142,17 @@ def test_details_give_the_views_and_every_tag(case, report, tmp_path):
     portrait().save(tmp_path / "a.jpg", exif=exif)
     file_records(case, [record_of(tmp_path / "a.jpg", **ACCUSED)])
     page = report("r.html").read_text()
-    assert all(text in page for text in ("Artist: An artist", 'alt="Error level"', 'alt="Noise"', "cannot show that"))
+    assert all(
+        text in page
+        for text in ("Artist: An artist", 'alt="Error level"', 'alt="Noise"', 'alt="Map"', "cannot show that")
+    )
+
+
+def test_map_tints_only_what_looks_generated():
+    shown = maps.tinted(Image.new("RGB", (80, 40), (100, 100, 100)), maps.scores_of(None))
+    red, green, blue = shown.getpixel((5, 20))
+    assert red > 150 > 50 > green == blue
+    assert shown.getpixel((75, 20)) == (100, 100, 100)
 
 
 def test_outline_is_drawn_where_its_region_is_and_on_a_copy():
@@ -204,7 +214,7 @@ def test_validation_names_each_generator_only_for_the_models_that_were_measured(
     fusion = settings.by_kind["fusion"]
     card = structs.replace(fusion.card, members=members, generators=[GeneratorOutcomes("Daub 3", "today", outcomes)])
     monkeypatch.setattr(scope, "list_models", lambda: ([replace(fusion, card=card)], []))
-    assert re.search(r"Daub 3\s+Today's generators\s+200\s+25% .*\s+2.0% .*\s+60% ", words(sections=["method"]))
+    assert re.search(r"Daub 3\s+200\s+25% .*\s+2.0% .*\s+60% ", words(sections=["method"]))
     file_records(case, [record_of(rows[0].path)], settings=Settings.current(["spectrum"], device="cpu"))
     text = words(sections=["method"])
     assert "Daub 3" not in text
@@ -236,12 +246,16 @@ def test_preview_shows_the_pages_and_leaves_no_trace(case, rows):
 
 def test_pictures_drawn_in_several_processes_are_the_same_and_in_order(rows, report, monkeypatch):
     def pictures(name):
-        return [line for line in report(name).read_text().splitlines() if line.startswith("<img ")]
+        return [
+            line
+            for line in report(name, sections=["sheet", "groups", "exhibits"]).read_text().splitlines()
+            if line.startswith("<img ")
+        ]
 
     alone = pictures("alone.html")
     monkeypatch.setattr(drawing, "_FILES_WORTH_A_PROCESS", 1)
     monkeypatch.setattr(drawing, "default_jobs", lambda: 2)
-    assert len(alone) == 5 + 2 + 2 * (2 + 3)
+    assert len(alone) == 5 + 2 + 2 * 2
     assert pictures("shared.html") == alone
 
 
@@ -249,7 +263,9 @@ def test_scanned_face_gets_every_figure(ganscope, tmp_path):
     portrait().save(tmp_path / "a.png")
     ganscope("scan", tmp_path / "a.png", "--case", tmp_path / "b.ganscope", "--engines", "spectrum,landmarks")
     ganscope("report", tmp_path / "b.ganscope", "--out", tmp_path / "r.pdf", "--file", tmp_path / "a.png")
-    (page,) = [page for page in pypdf.PdfReader(tmp_path / "r.pdf").pages if "unmarked" in page.extract_text()]
+    pages = pypdf.PdfReader(tmp_path / "r.pdf").pages
+    assert any(re.search(r"The picture\s+Map\s+Error level", page.extract_text()) for page in pages)
+    (page,) = [page for page in pages if "unmarked" in page.extract_text()]
     assert sorted(image.image.width for image in page.images) == [902, 902, 1350]
 
 
