@@ -1,6 +1,6 @@
 """All that the engines found in one picture, without its pixels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from msgspec import structs
@@ -13,13 +13,14 @@ from ganscope.engines.record import Face, Peak, Quality, Regime, Region
 
 @dataclass(frozen=True)
 class Examination:
-    """`findings` has every known engine. `unfit` says why nothing that they found can be relied on."""
+    """`findings` has every known engine, and `subjects` what each reads. `unfit` says why none can be relied on."""
 
     size: tuple[int, int]
     quality: Quality
     findings: dict[str, Finding]
     unfit: str | None = None
     of_a_face: bool = False
+    subjects: dict[str, str] = field(default_factory=dict)
 
     @property
     def logits(self) -> dict[str, float]:

@@ -47,6 +47,7 @@ class Examiner:
         self.scorer = scorer or LocalScorer(settings, settings.device)
         self._models = {name: settings.by_kind[name] for name in settings.engines}
         self._absent = {engine.name: _NOT_SELECTED for engine in settings.known_engines}
+        self._subjects = {engine.name: engine.subject for engine in settings.known_engines}
         self._engines: dict[str, Engine] = {}
         for name in settings.engines:
             if lacking := settings.missing_for(name):
@@ -67,7 +68,7 @@ class Examiner:
             for found, picture, finding in zip(findings, read, self._run(name, read, region), strict=True):
                 found[name] = turned_back(finding, picture.orientation, picture.size)
         return [
-            Examination(picture.size, standard.quality, found, _unfit(standard), region == "face")
+            Examination(picture.size, standard.quality, found, _unfit(standard), region == "face", self._subjects)
             for picture, standard, found in zip(pictures, standards, findings, strict=True)
         ]
 

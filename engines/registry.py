@@ -12,7 +12,3 @@ ENGINES: dict[str, Description] = {engine.name: engine for engine in (SPECTRUM, 
 def title_of(engine: str) -> str:
     """A stored result may name an engine that this installation lacks."""
     return ENGINES[engine].title if engine in ENGINES else engine.capitalize()
-
-
-def subject_of(engine: str) -> str:
-    return ENGINES[engine].subject if engine in ENGINES else f"What the {engine} engine reads"

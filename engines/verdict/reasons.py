@@ -8,7 +8,6 @@ from ganscope.engines.finding import Finding
 from ganscope.engines.media.claims import Provenance
 from ganscope.engines.models.card import GAN, SIMULATED, TAUGHT, TODAY
 from ganscope.engines.record import Peak, Reason, Record, Verdict
-from ganscope.engines.registry import subject_of
 from ganscope.engines.verdict.calibration import Calibration
 
 # Why a verdict is what it is.
@@ -78,7 +77,7 @@ def from_provenance(provenance: Provenance) -> Iterator[Reason]:
 
 def from_findings(examination: Examination, calibration: Calibration) -> Iterator[Reason]:
     for engine, finding in examination.findings.items():
-        subject = subject_of(engine)
+        subject = examination.subjects.get(engine, engine)
         if not finding.logits:
             yield Reason(engine, "not_examined", f"{subject} was not examined. {finding.summary}")
         else:

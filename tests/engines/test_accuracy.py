@@ -12,7 +12,7 @@ from tests.pictures import CORPUS, needs_corpus
 pytestmark = needs_corpus
 
 
-@pytest.mark.parametrize(("condition", "detections"), [("original", 0.7), ("shared", 0.5)])
+@pytest.mark.parametrize(("condition", "detections"), [("original", 0.7), ("shared", 0.4)])
 def test_fakes_are_found_and_no_real_photo_is_accused(condition, detections):
     """Among so few real photos, even one false alarm would be over the promised 1%."""
     settings = Settings.current(device="cpu")

@@ -51,7 +51,7 @@ def test_engines_describe_themselves_without_torch():
 
 @torch.inference_mode()
 def test_engine_scores_a_picture_alike_alone_and_in_a_batch_and_leaves_it_alone(name, engine):
-    images = [portrait(), portrait().transpose(Image.Transpose.FLIP_LEFT_RIGHT)]
+    images = [portrait(), portrait().rotate(8, Image.Resampling.BICUBIC)]
     batch = pickle.loads(pickle.dumps([engine.prepare(Picture(image), None) for image in images]))
     (alone,), (first, second) = engine.score(batch[:1]), engine.score(batch)
     assert {engine_of(signal) for signal in alone.logits} == {name}

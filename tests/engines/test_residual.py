@@ -3,12 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from ganscope.engines.examiner import Examiner
+from ganscope.engines.analysis import Analyser
 from ganscope.engines.media.orientation import ORIENTATIONS
 from ganscope.engines.media.picture import Picture
 from ganscope.engines.residual.statistics import measure_noise
 from ganscope.engines.settings import Settings
-from tests.pictures import photo
+from tests.pictures import PHOTOS, photo
 
 
 def rippled(image, period, strength=1.5):
@@ -30,8 +30,8 @@ def test_the_statistics_barely_know_which_way_up_a_picture_is():
 
 
 def test_peaks_are_reported_where_they_lie_and_not_for_a_real_photo():
-    examiner = Examiner(Settings.current(["residual"], device="cpu"))
-    image = photo().transpose(Image.Transpose.ROTATE_90)
-    plain, marked = (examiner.examine(Picture(one)).findings["residual"] for one in (image, rippled(image, 16 / 5, 4)))
-    assert plain.decoder_peaks == ()
-    assert (abs(marked.decoder_peaks[0].x - 0.5), marked.decoder_peaks[0].y) == (5 / 16, 0.5)
+    analyser = Analyser(Settings.current(["residual"], device="cpu"))
+    assert [analyser.analyse_picture("", Picture(photo(name))).decoder_peaks for name in PHOTOS] == [[]] * len(PHOTOS)
+    (part,) = analyser.parts_of(Picture(rippled(photo().transpose(Image.Transpose.ROTATE_90), 16 / 5, 4)))
+    strongest = part.examination.findings["residual"].decoder_peaks[0]
+    assert (abs(strongest.x - 0.5), strongest.y) == (5 / 16, 0.5)

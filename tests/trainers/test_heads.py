@@ -4,6 +4,7 @@ import shutil
 import numpy as np
 import pytest
 import torch
+from PIL import ImageFilter
 
 from ganscope.engines.analysis import Analyser
 from ganscope.engines.backbone.design import BackboneDesign, Reading
@@ -15,7 +16,6 @@ from ganscope.engines.problems import Problem
 from ganscope.engines.settings import Settings
 from ganscope.trainers.backbone import teaching, training
 from ganscope.trainers.calibration.fusion import train_fusion
-from ganscope.trainers.data import handling
 from ganscope.trainers.data.dataset import list_data, list_folder
 from ganscope.trainers.heads import extraction
 from ganscope.trainers.heads.examples import FOLDS, HELD_OUT, Labels, gather_examples
@@ -35,11 +35,6 @@ def data(tmp_path_factory):
         save_all(folder / "real" / f"camera-{number}", pictures[number::5])
         save_all(folder / "fake" / f"maker-{number}", map(checkered, pictures[number::5]))
     return folder
-
-
-@pytest.fixture(autouse=True)
-def few_variants(monkeypatch):
-    monkeypatch.setattr(handling, "MOST_VARIANTS", handling.LEAST_VARIANTS)
 
 
 def test_out_of_fold_logits_know_nothing_of_their_rows_and_the_stored_head_is_the_one_for_all():
@@ -90,10 +85,10 @@ def test_a_taught_head_finds_its_generator_and_leaves_the_shipped_heads_as_they_
     monkeypatch.setattr(teaching, "LEAST_EXAMPLES", 8)
     monkeypatch.setattr(teaching, "LEAST_REALS", 4)
 
-    def drawn(image):
-        return image.quantize(3).convert("RGB")
+    def embossed(image):
+        return image.filter(ImageFilter.EMBOSS)
 
-    examples = list_folder(save_all(tmp_path / "examples", map(drawn, crops(8, 224))), fake=True)
+    examples = list_folder(save_all(tmp_path / "examples", map(embossed, crops(8, 224))), fake=True)
     reals = list_folder(save_all(tmp_path / "reals", crops(4, 224)), fake=False)
     with pytest.raises(Problem, match="needs 8 usable examples"):
         finish(teaching.teach(examples[:7], reals, Run(tmp_path / "few.safetensors", "")))

@@ -21,10 +21,9 @@ from tests.pictures import PHOTOS, photo
 CPU = torch.device("cpu")
 
 
-def pooled(activations):
-    return torch.cat(
-        [torch.cat([tokens.flatten(), hidden.float().mean(dim=-2).flatten()]) for tokens, hidden in activations]
-    )
+def pooled(activations, reading):
+    read = list(activations)[reading.first_block - 1 :]
+    return torch.cat([torch.cat([tokens.flatten(), hidden.float().mean(dim=-2).flatten()]) for tokens, hidden in read])
 
 
 @pytest.mark.parametrize(
@@ -39,9 +38,9 @@ def test_our_layers_give_the_librarys_features(reading, photos):
     }
     for name in photos:
         view = whole_view(Picture(photo(name)))
-        expected = pooled(library.activations(view[None]))
+        expected = pooled(library.activations(view[None]), reading)
         for error, network in ours.items():
-            assert (pooled(network.activations(view)) - expected).norm() < error * expected.norm()
+            assert (pooled(network.activations(view), reading) - expected).norm() < error * expected.norm()
 
 
 @pytest.mark.parametrize("gone", ["mkldnn", "onednn", "get_capabilities"])

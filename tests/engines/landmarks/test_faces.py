@@ -11,6 +11,7 @@ from msgspec import structs
 from PIL import Image
 
 from ganscope.engines.analysis import Analyser
+from ganscope.engines.examiner import Examiner
 from ganscope.engines.landmarks.faces import FaceReader
 from ganscope.engines.media.picture import Picture, scaled
 from ganscope.engines.models.downloads import DOWNLOADS
@@ -57,8 +58,8 @@ def test_every_face_of_a_group_is_found_and_a_crowd_scores_as_its_members(analys
     record = analyse(encoded(group))
     assert len(record.faces) == 6
     assert all(np.abs(nose(face) % 256 - NOSE).max() < 6 and len(face.landmarks) == 68 for face in record.faces)
-    scores = [face.score for face in record.faces]
-    assert min(scores) <= record.engines[1].score <= max(scores)
+    crowd = Examiner(Settings.current(["landmarks"], device="cpu")).examine(Picture(group)).findings["landmarks"]
+    assert crowd.logits["landmarks"] == pytest.approx(np.mean([logit for _, logit in crowd.faces]), abs=1e-5)
 
 
 def test_face_is_found_in_a_rotated_phone_portrait(analyse):

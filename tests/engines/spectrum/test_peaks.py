@@ -22,9 +22,9 @@ def test_noise_has_no_peaks(width, height, seed):
     assert mean_power(noise(width, height, seed)).peaks() == []
 
 
-def test_peaks_of_a_jpeg_are_put_down_to_its_grid(analyse):
+def test_peaks_of_a_jpeg_are_not_put_down_to_up_sampling(analyse):
     record = analyse(encoded(checkered(photo()), "JPEG", quality=70))
-    assert any("JPEG's grid may be the cause" in reason for reason in record.reasons)
+    assert not any("up-sampling" in reason for reason in record.reasons)
 
 
 @given(st.integers(-60, 60), st.integers(8, 60))
