@@ -18,11 +18,9 @@ Layer = Callable[[Tensor], Tensor]
 
 
 class Precision(NamedTuple):
-    """`weight_levels` is the largest 8-bit weight, or 0 to use no integers."""
-
     dtype: torch.dtype = torch.float32
     packed: bool = False
-    weight_levels: int = 0
+    int8: bool = False
 
 
 @cache
@@ -30,10 +28,11 @@ def fastest_precision() -> Precision:
     dtype = torch.bfloat16 if has_native_bfloat16(torch.device("cpu")) else torch.float32
     # Torch leaves float32 to MKL, which is half as fast as oneDNN on AMD's processors.
     packed = cpu_has("avx2") and _keeps_answers(Precision(dtype, packed=True))
-    # Without VNNI, two products are summed in 16 bits, which full 8-bit weights would overflow.
-    levels = 127 if cpu_has("avx512_vnni") or cpu_has("avx_vnni") else 63
-    integers = cpu_has("avx2") and _keeps_answers(Precision(dtype, weight_levels=levels))
-    return Precision(dtype, packed, levels if integers else 0)
+    return Precision(dtype, packed, cpu_has("avx2") and _keeps_answers(Precision(dtype, int8=True)))
+
+
+def has_vnni() -> bool:
+    return cpu_has("avx512_vnni") or cpu_has("avx_vnni")
 
 
 def _keeps_answers(precision: Precision) -> bool:
@@ -56,7 +55,7 @@ def linear(weight: Tensor, bias: Tensor, precision: Precision, rows: int) -> Lay
 
 def normed_linear(weight: Tensor, bias: Tensor, precision: Precision, rows: int, gelu: bool = False) -> Layer:
     """A layer norm without gain or shift, a linear layer, and perhaps a GELU."""
-    if precision.weight_levels:
+    if precision.int8:
         return _Int8NormedLinear(weight, bias, precision, rows, gelu)
     project = linear(weight, bias, precision, rows)
 
@@ -72,7 +71,7 @@ class _Int8NormedLinear:
 
     def __init__(self, weight: Tensor, bias: Tensor, precision: Precision, rows: int, gelu: bool) -> None:
         outputs, inputs = weight.shape
-        scales = weight.abs().amax(dim=1).clamp_min(1e-12) / precision.weight_levels
+        scales = _largest_weights(weight).clamp_min(1e-12) / 127
         packed = torch.ops.onednn.qlinear_prepack((weight / scales[:, None]).round().to(torch.int8), [rows, inputs])
         ending: tuple[object, ...] = ("gelu", [], "none") if gelu else ("none", [], "")
         zeros = torch.zeros(outputs, dtype=torch.long)
@@ -84,3 +83,11 @@ class _Int8NormedLinear:
         levels = functional.layer_norm(rows, rows.shape[1:], *self._to_levels, _EPSILON).clamp_(0, 255)
         # By way of 32 bits, since only those casts are vectorised.
         return torch.ops.onednn.qlinear_pointwise.default(levels.int().byte(), *self._arguments)
+
+
+def _largest_weights(weight: Tensor) -> Tensor:
+    """For each output. Without VNNI, each pair of products is summed in 16 bits, so a pair's weights count together."""
+    if has_vnni():
+        return weight.abs().amax(dim=1)
+    pairs = weight.view(len(weight), -1, 2)
+    return torch.maximum(pairs.relu().sum(dim=2), (-pairs).relu().sum(dim=2)).amax(dim=1)

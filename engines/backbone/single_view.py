@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ganscope.engines.backbone.design import Reading
 from ganscope.engines.backbone.features import Backbone
-from ganscope.engines.backbone.layers import fastest_precision
+from ganscope.engines.backbone.layers import fastest_precision, has_vnni
 from ganscope.engines.backbone.views import whole_view
 from ganscope.engines.devices import to_device
 from ganscope.engines.finding import Finding, unfit_for_textures
@@ -43,11 +43,9 @@ class SingleViewDetector:
 
     @cached_property
     def _backbone(self) -> Backbone:
-        # These models were calibrated without the 7-bit weights that processors without VNNI now use.
+        # These models were only ever run in int8 on processors with VNNI.
         fastest = fastest_precision()
-        return Backbone(
-            _READING, self._device, fastest if fastest.weight_levels > 63 else fastest._replace(weight_levels=0)
-        )
+        return Backbone(_READING, self._device, fastest._replace(int8=fastest.int8 and has_vnni()))
 
     def _finding(self, features: Tensor) -> Finding:
         head = self._head

@@ -4,12 +4,12 @@ import shlex
 from collections.abc import Callable
 from typing import Any
 
-from ganscope.trainers.backbone.lessons import LEAST_EXAMPLES, LEAST_REALS
 from PySide6.QtWidgets import QWidget
 
 from ganscope.app.gui.wizards.folders_page import FoldersPage
 from ganscope.app.gui.wizards.training_wizard import TrainingWizard
 from ganscope.engines.files import printable
+from ganscope.trainers.backbone.lessons import LEAST_EXAMPLES, LEAST_REALS
 from ganscope.trainers.guided import guided_run
 
 _EXPLANATION = f"Give {LEAST_EXAMPLES} or more pictures that one generator made, and {LEAST_REALS} or more real photos."

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 
-from ganscope.trainers.backbone.lessons import Change, Taught
-
 from ganscope.app import wording
 from ganscope.app.gui.kit import text
 from ganscope.app.gui.kit.layout import column
 from ganscope.app.gui.wizards.saving_page import SavingPage
+from ganscope.trainers.backbone.lessons import Change, Taught
 from ganscope.trainers.guided import keep
 
 _ALIKE = "It was measured on pictures like those that you gave. On pictures from elsewhere, expect less."

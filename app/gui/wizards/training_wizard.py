@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from ganscope.trainers.backbone.lessons import Taught
 from PySide6.QtWidgets import QWidget, QWizard
 
 from ganscope.app.gui.kit.jobs import JobRunner
 from ganscope.app.gui.wizards.lesson_page import LessonPage
 from ganscope.app.gui.wizards.results_page import ResultsPage
 from ganscope.app.gui.wizards.training_page import TrainingPage
+from ganscope.trainers.backbone.lessons import Taught
 from ganscope.trainers.guided import Trained
 
 

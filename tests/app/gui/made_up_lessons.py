@@ -1,11 +1,11 @@
 """Stand-ins for the teaching jobs, with the same arguments and results."""
 
 import numpy as np
-from ganscope.trainers.backbone.lessons import Change, Taught
 
 from ganscope.engines.files import write_whole
 from ganscope.engines.jobs.progress import Progress
 from ganscope.engines.models.file import read_model
+from ganscope.trainers.backbone.lessons import Change, Taught
 from tests.conftest import ROOT
 
 

@@ -50,7 +50,7 @@ def test_a_private_operator_that_is_gone_costs_speed_only(monkeypatch, gone):
     else:
         monkeypatch.setattr(torch.ops, gone, object(), raising=False)
     precision, rows = fastest_precision.__wrapped__(), torch.randn(8, 64)
-    assert not (precision.packed if gone == "mkldnn" else precision.weight_levels)
+    assert not (precision.packed if gone == "mkldnn" else precision.int8)
     plain, fast = (
         layers.normed_linear(torch.eye(64), rows[0], one, 8)(rows).float() for one in (Precision(), precision)
     )

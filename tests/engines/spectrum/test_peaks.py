@@ -23,7 +23,7 @@ def test_noise_has_no_peaks(width, height, seed):
 
 
 def test_peaks_of_a_jpeg_are_not_put_down_to_up_sampling(analyse):
-    record = analyse(encoded(checkered(photo()), "JPEG", quality=70))
+    record = analyse(encoded(photo(), "JPEG", quality=30))
     assert not any("up-sampling" in reason for reason in record.reasons)
 
 
