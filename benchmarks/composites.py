@@ -86,7 +86,7 @@ def still_trials(sources: Sources, folder: Path, number: int) -> Iterator[Trial]
     yield Trial(f"{_REAL} photos in a screenshot", save(canvas, "real screenshot"))
     yield Trial(
         "A generated area of an eighth of a photo",
-        save(layouts.patched(photo, sources.generated(random, 300), random), "area"),
+        save(layouts.patched(photo, sources.generated(random, 300), random)[0], "area"),
     )
     if number % 4 < 2:
         yield from _face_trials(sources, photo, save, random)

@@ -94,11 +94,13 @@ def _fading(side: int) -> Image.Image:
     return mask.filter(ImageFilter.GaussianBlur(5))
 
 
-def patched(photo: Image.Image, patch: Image.Image, random: Random) -> Image.Image:
-    """An eighth of the photo, faded in."""
-    canvas, side = square(photo, 768), 300
-    canvas.paste(square(patch, side), (random.randrange(768 - side), random.randrange(768 - side)), _fading(side))
-    return canvas
+def patched(photo: Image.Image, patch: Image.Image, random: Random) -> tuple[Image.Image, Image.Image]:
+    """With an eighth of it faded in from the patch, and the mask of that."""
+    canvas, mask, side = square(photo, 768), Image.new("L", (768, 768)), 300
+    corner = (random.randrange(768 - side), random.randrange(768 - side))
+    canvas.paste(square(patch, side), corner, _fading(side))
+    mask.paste(_fading(side), corner)
+    return canvas, mask
 
 
 def write_clip(path: Path, scenes: Sequence[Image.Image], insert: Image.Image | None, from_seconds: float) -> None:
