@@ -1,6 +1,7 @@
 """Joining the judged frames of a video into spans, and their faces into tracks."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
@@ -13,6 +14,8 @@ from ganscope.engines.media.glances import NEW_SCENE, Glance, differences
 from ganscope.engines.record import Region
 from ganscope.engines.regions.texture import area, shared_area
 from ganscope.engines.verdict.decide import Ruling
+
+_LEAST_SECONDS = 0.001
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,19 @@ def stretches(judged: Sequence[int], glances: Sequence[Glance], seconds: float) 
         end = after if after <= neighbours[place + 2] else halves[place + 1]
         found[number] = (times[start], times[end])
     return found
+
+
+def shares(times: dict[int, tuple[float, float]], glances: Sequence[Glance]) -> dict[int, float]:
+    """Each judged frame's share of the false alarms that a file may have: half go by time, and half evenly by scene."""
+    cuts = _cuts(glances)
+    lengths = {number: max(end - start, _LEAST_SECONDS) for number, (start, end) in times.items()}
+    scenes: defaultdict[int, float] = defaultdict(float)
+    for number, length in lengths.items():
+        scenes[bisect_right(cuts, number)] += length
+    return {
+        number: (length / sum(lengths.values()) + length / scenes[bisect_right(cuts, number)] / len(scenes)) / 2
+        for number, length in lengths.items()
+    }
 
 
 def _cuts(glances: Sequence[Glance]) -> list[int]:

@@ -15,10 +15,10 @@ from ganscope.engines.media.video_frames import Video
 from ganscope.engines.media.video_survey import Survey, survey
 from ganscope.engines.record import Frame, Record, Region
 from ganscope.engines.regions.names import timed_name
-from ganscope.engines.regions.spans import Sighting, joined, spans, stretches, tracks
+from ganscope.engines.regions.spans import Sighting, joined, shares, spans, stretches, tracks
 from ganscope.engines.regions.stills import StillExaminer, distinct_faces, gap
 from ganscope.engines.verdict.calibration import Calibration
-from ganscope.engines.verdict.decide import decide, rule_on, worst_of
+from ganscope.engines.verdict.decide import decide, rule_on, tries_among, worst_of
 
 _SECONDS_APART = 2
 _FEWEST_BY_TIME, _MOST_BY_TIME = 8, 30
@@ -39,7 +39,9 @@ class _Judged:
 def judge_video(video: Video, provenance: Provenance, stills: StillExaminer, calibration: Calibration) -> Record:
     seen = survey(video)
     frames = _judge_frames(video, seen, stills, calibration)
-    sightings = _sightings(frames, seen, calibration)
+    times = stretches(list(frames), seen.glances, seen.seconds)
+    tries = _tries(frames, shares(times, seen.glances), calibration)
+    sightings = _sightings(frames, times, tries, calibration)
     worst = sightings[worst_of([one.ruling for one in sightings])]
     found_spans, found_tracks = list(spans(sightings)), tracks(sightings)
     around = next((run for run in (*found_tracks, *found_spans) if any(one is worst for one in run)), [worst])
@@ -48,7 +50,7 @@ def judge_video(video: Video, provenance: Provenance, stills: StillExaminer, cal
         f"{len(frames)} of its frames were judged, chosen by time and by change of scene. The error rates were "
         "measured on still pictures, so no video is cleared."
     )
-    record = decide(parts, provenance, calibration, [gap("video", text) for text in (*seen.gaps, sampled)])
+    record = decide(parts, provenance, calibration, [gap("video", text) for text in (*seen.gaps, sampled)], tries)
     shown = frames[worst.glance]
     return replace(
         record,
@@ -92,16 +94,23 @@ def _closer(frames: dict[int, _Judged]) -> list[int]:
     return sorted(number for _, number in sorted(borders, reverse=True)[: _MOST_CLOSER // 2])
 
 
-def _sightings(frames: dict[int, _Judged], seen: Survey, calibration: Calibration) -> list[Sighting]:
-    times = stretches(list(frames), seen.glances, seen.seconds)
-    count = sum(len(frame.parts) for frame in frames.values())
+def _tries(frames: dict[int, _Judged], share_of: dict[int, float], calibration: Calibration) -> float:
+    parts = [(part, share_of[number] / len(frame.parts)) for number, frame in frames.items() for part in frame.parts]
+    return tries_among(
+        [rule_on(part.examination, calibration).excess for part, _ in parts], [share for _, share in parts]
+    )
+
+
+def _sightings(
+    frames: dict[int, _Judged], times: dict[int, tuple[float, float]], tries: float, calibration: Calibration
+) -> list[Sighting]:
     sightings = []
     for number, frame in frames.items():
         start, end = times[number]
         for part in frame.parts:
             region = replace(part.region or Region("span", (0, 0, *frame.size)), from_seconds=start, to_seconds=end)
             suspicious = rule_on(part.examination, calibration).excess >= 0
-            sightings.append(Sighting(number, part, region, rule_on(part.examination, calibration, count), suspicious))
+            sightings.append(Sighting(number, part, region, rule_on(part.examination, calibration, tries), suspicious))
     return sightings
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from msgspec import structs
 
@@ -40,7 +41,7 @@ class Ruling:
         return self.weighed.log_ratio - self.weighed.accuse_from
 
 
-def rule_on(examination: Examination, calibration: Calibration, parts: int = 1) -> Ruling:
+def rule_on(examination: Examination, calibration: Calibration, parts: float = 1) -> Ruling:
     """As one of a file's `parts`. Each needs that many times the odds, so more parts bring no more false alarms."""
     if not (logits := examination.logits):
         return Ruling("unfit" if examination.unfit else "unjudged", None)
@@ -49,15 +50,31 @@ def rule_on(examination: Examination, calibration: Calibration, parts: int = 1) 
     return Ruling(_ground(examination, weighed), weighed)
 
 
+def tries_among(excesses: Sequence[float], shares: Sequence[float]) -> float:
+    """How many times the usual odds a part needs, by Simes's rule: parts that pass together pool their `shares`.
+
+    The shares add up to 1. A fifth of a video needs five times the odds, on however many frames it was judged.
+    """
+    ranked = sorted(zip(excesses, shares, strict=True), reverse=True)
+    needs = [max(1 / pooled, 1) for pooled in accumulate(share for _, share in ranked)]
+    passing = (need for (excess, _), need in zip(ranked, needs, strict=True) if excess >= math.log(need))
+    return min(passing, default=needs[0])
+
+
 def worst_of(rulings: Sequence[Ruling]) -> int:
     return max(range(len(rulings)), key=lambda index: rulings[index].excess)
 
 
 def decide(
-    parts: Sequence[Part], provenance: Provenance, calibration: Calibration, not_examined: Sequence[Reason] = ()
+    parts: Sequence[Part],
+    provenance: Provenance,
+    calibration: Calibration,
+    not_examined: Sequence[Reason] = (),
+    tries: float | None = None,
 ) -> Record:
     """A record without its path, size and models. It follows the worst part, whose details it holds."""
-    rulings = [rule_on(part.examination, calibration, len(parts)) for part in parts]
+    tries = tries or len(parts)
+    rulings = [rule_on(part.examination, calibration, tries) for part in parts]
     worst = worst_of(rulings)
     part, ruling = parts[worst], rulings[worst]
     record = with_details(Record(path="", provenance=provenance), part, parts, calibration)
@@ -70,16 +87,21 @@ def decide(
     ground = ruling.ground
     if ground == "absent" and (not_examined or any(other.ground != "absent" for other in rulings)):
         ground = "partly_examined"
-    evidence = [*reasons.from_findings(part.examination, calibration), *reasons.from_parts(parts, ruling.verdict)]
+    evidence = [
+        *reasons.from_findings(part.examination, calibration),
+        *reasons.from_parts(parts, tries, ruling.verdict),
+    ]
     headline = reasons.headline(ground, part.name, record.likely_kind, part.examination.unfit)
     return _concluded(record, ground, headline, [*evidence, *not_examined])
 
 
 def decide_items(own: Record, items: Sequence[Record], not_examined: Sequence[Reason] = ()) -> Record:
-    """A file follows the worst of the items in it, each of which needs as many times the odds as there are items."""
+    """A file follows the worst of the items in it, which needs more odds the more items do not share its evidence."""
     judged = [item for item in items if item.verdict]
     scored = [item for item in judged if item.score is not None and item.threshold is not None]
-    raised = {item.path: log_odds(item.threshold or 1) + math.log(len(scored)) for item in scored}
+    excesses = [log_odds(item.score or 0) - log_odds(item.threshold or 1) for item in scored]
+    tries = tries_among(excesses, [1 / len(scored)] * len(scored)) if scored else 1
+    raised = {item.path: log_odds(item.threshold or 1) + math.log(tries) for item in scored}
 
     def suspicion(item: Record) -> tuple[bool, float]:
         excess = log_odds(item.score or 0) - raised[item.path] if item.path in raised else -math.inf

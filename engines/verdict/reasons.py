@@ -96,9 +96,9 @@ def from_findings(examination: Examination, calibration: Calibration) -> Iterato
         yield Reason("handling", "weakens", _HANDLING[examination.quality.regime])
 
 
-def from_parts(parts: Sequence[Part], verdict: Verdict) -> Iterator[Reason]:
-    if len(parts) > 1 and verdict != "no_artifacts_found":
-        text = f"{len(parts)} parts were judged, so each needed {len(parts)} times the usual odds to be accused."
+def from_parts(parts: Sequence[Part], tries: float, verdict: Verdict) -> Iterator[Reason]:
+    if round(tries) > 1 and verdict != "no_artifacts_found":
+        text = f"{len(parts)} parts were judged, so each needed {tries:.0f} times the usual odds to be accused."
         yield Reason("parts", "weakens", text)
 
 
