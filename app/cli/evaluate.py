@@ -5,7 +5,7 @@ import argparse
 from ganscope.app.cli.dispatch import SOME_UNREAD
 from ganscope.app.cli.options import add_analysis_options, add_data, file_ending, list_of, settings_from
 from ganscope.app.cli.terminal import with_progress_bar
-from ganscope.app.reports.document import Table, Text
+from ganscope.app.reports.blocks import Table, Text
 from ganscope.app.reports.evaluation import evaluation_blocks, save_evaluation
 from ganscope.engines.files import displayable
 from ganscope.engines.outputs import guard_output

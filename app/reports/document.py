@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ganscope.app.casework.groups.find import Group
 from ganscope.app.reports import appendices, sheets
-from ganscope.app.reports.blocks import Block, Illustration, Table, TableOfContents, Text  # noqa: F401
+from ganscope.app.reports.blocks import Block, TableOfContents
 from ganscope.app.reports.choice import Choice, Limits
 from ganscope.app.reports.details import details
 from ganscope.app.reports.drawing import draw_all
@@ -17,8 +17,6 @@ from ganscope.app.reports.pdf.pages import write_pdf
 from ganscope.app.reports.scope import Scope
 from ganscope.app.reports.summary import summary
 from ganscope.engines.jobs.progress import Work
-
-Picture = Illustration
 
 
 def compose(scope: Scope, groups: list[Group], limits: Limits) -> Work[list[Block]]:

@@ -6,16 +6,17 @@ from pathlib import Path
 
 import msgspec
 
-from ganscope.app.reports.document import Block, Picture, Table, Text
-from ganscope.app.reports.figures import FIGURE_INCHES
+from ganscope.app.reports.blocks import Block, Illustration, Table, Text
+from ganscope.app.reports.document import write_blocks
 from ganscope.app.reports.plotting import Figure
-from ganscope.app.reports.write import write_blocks
 from ganscope.engines.jobs.parallel import default_jobs
 from ganscope.engines.jobs.progress import Work
 from ganscope.engines.outputs import writing_output
 from ganscope.engines.registry import title_of
 from ganscope.engines.settings import Settings
 from ganscope.trainers.evaluation.results import ConditionResult, Estimate, Evaluation
+
+_FIGURE_INCHES = (9.0, 3.0)
 
 
 def evaluation_blocks(evaluation: Evaluation) -> Iterator[Block]:
@@ -29,7 +30,7 @@ def evaluation_blocks(evaluation: Evaluation) -> Iterator[Block]:
             "This set is biased: how a file is stored gives its label away. Trust the recompressed conditions more.",
         )
     yield Text("body", "Brackets give 95% confidence intervals.")
-    yield Picture(_roc_figure(evaluation.conditions), "ROC curves")
+    yield Illustration(_roc_figure(evaluation.conditions), "ROC curves")
     for result in evaluation.conditions:
         yield Text("heading", f"Condition: {result.condition}")
         yield Table(
@@ -93,7 +94,7 @@ def _figure(estimate: Estimate | None, spec: str = ".3f") -> str:
 
 
 def _roc_figure(results: list[ConditionResult]) -> bytes:
-    figure = Figure(FIGURE_INCHES, dpi=130, layout="constrained")
+    figure = Figure(_FIGURE_INCHES, dpi=130, layout="constrained")
     whole, strict = figure.subplots(1, 2)
     for axes, reach, title in ((whole, 1.0, "ROC curve"), (strict, 0.05, "Up to 5% false alarms")):
         for result in results:

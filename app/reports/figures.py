@@ -15,7 +15,6 @@ from ganscope.engines.record import Face, Record
 from ganscope.engines.regions.worst import worst_region
 from ganscope.engines.spectrum.display import TICKS, Power, marks, mean_power, typical_power
 
-FIGURE_INCHES = (9.0, 3.0)
 _INCHES = (9.0, 2.15)
 _BLUE, _RED = "#0b62c4", COLOURS["likely_generated"]
 

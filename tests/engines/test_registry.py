@@ -1,9 +1,11 @@
 import json
 
-import ganscope
 from ganscope.app.casework.case import Case
 from ganscope.app.casework.rows import Filter
 from ganscope.app.cli.dispatch import run
+from ganscope.app.reports.options import ReportOptions
+from ganscope.app.reports.write import write_report
+from ganscope.engines.jobs.progress import finish
 from ganscope.engines.registry import ENGINES
 from tests.engines import toy
 from tests.pictures import photo
@@ -23,7 +25,7 @@ def test_an_engine_registered_in_one_line_is_in_the_scan_the_case_the_list_and_t
     with Case(path) as case:
         (row,) = Filter(engine="redness", least=0.99).apply(case.rows(case.settings().key))
     assert row.scores["redness"] == score
-    with ganscope.open_case(path) as opened:
-        for suffix, expected in ((".html", "It weighs red against green."), (".csv", "redness_score")):
-            opened.write_report(out := tmp_path / f"report{suffix}")
-            assert expected in out.read_text("utf-8")
+    for suffix, expected in ((".html", "It weighs red against green."), (".csv", "redness_score")):
+        # In this process, since no other knows of the engine.
+        finish(write_report(path, out := tmp_path / f"report{suffix}", ReportOptions()))
+        assert expected in out.read_text("utf-8")
