@@ -37,6 +37,8 @@ def take_screenshots(window: MainWindow, folder: Path) -> None:
     spin_until(lambda: sum(row.complete for row in rows) == count and workspace.together.current, every=100)
     workspace.triage.selection.select(next(row.id for row in rows if row.name == "astronaut-simulated.png"))
     workspace.review.set_finding("generated")
+    workspace.triage.grouping.setCurrentText("Nothing")
+    workspace.triage.tile_size.setValue(240)
     spin_until(lambda: False, 2)
     window.grab().save(str(IMAGES / "triage.png"))
     choose_theme("Dark")

@@ -24,6 +24,7 @@ class GeneratorWizard(TrainingWizard):
         super().__init__(parent, "Teach it a generator")
         self.folders = FoldersPage("Examples", _EXPLANATION, "pictures", _ADVICE)
         self.addPage(self.folders)
+        self.resize(self.width(), 440)
         self.end_with(self._work, models_changed)
 
     def _work(self) -> tuple[Any, ...]:

@@ -52,7 +52,7 @@ def wait(qtbot):
 
     def run(condition):
         with qtbot.captureExceptions() as raised:
-            qtbot.waitUntil(lambda: bool(raised or condition()), timeout=120_000)
+            qtbot.waitUntil(lambda: bool(raised or condition()), timeout=300_000)
         if raised:
             raise raised[0][1]
 

@@ -100,6 +100,7 @@ def test_unnamed_work_is_offered_back_and_can_then_be_named(
     again = new_window()
     again.open_paths([])
     again.banner.buttons["Restore"].click()
+    again.commands.workspace.triage.selection.select(workspace.triage.selection.current.id)
     assert again.commands.workspace.review.note.toPlainText() == "typed just before closing"
     answer_dialogs(tmp_path / "named.ganscope")
     again.menu_actions["Save case as…"].trigger()

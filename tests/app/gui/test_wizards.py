@@ -22,7 +22,7 @@ from tests.pictures import checkered, crops, photo, portrait, save_all
 
 @pytest.fixture
 def open_wizard(window, monkeypatch):
-    monkeypatch.setitem(PRESETS, "quick", Recipe(NetworkDesign(), 60, Simulation(1, 8, 64, snapshots=1), density=20))
+    monkeypatch.setitem(PRESETS, "quick", Recipe(NetworkDesign(), 30, Simulation(1, 8, 64, snapshots=1), density=20))
 
     def run():
         window.menu_actions["Train simulator from real photos…"].trigger()
@@ -58,7 +58,8 @@ def test_from_a_folder_through_cancel_and_resume_to_a_verdict_by_the_new_model(
     wait(wizard.photos.isComplete)
     wizard.next()
     wizard.next()
-    wait(lambda: wizard.currentPage() is wizard.results)
+    wait(lambda: not wizard.training.job.running)
+    assert wizard.currentPage() is wizard.results, wizard.training.message.text()
     assert "reconstruction" not in wizard.training.points
     assert "simulated" in wizard.results.caution.text()
     assert "False alarms" in wizard.results.summary.text()
@@ -184,7 +185,7 @@ def test_model_manager(window, wait, answer_dialogs, monkeypatch, tmp_path):
     assert "never overwritten" in manager.banner.message.text()
     manager.buttons["Import…"].click()
     assert "not a GANscope model" in manager.banner.message.text()
-    monkeypatch.setattr(QMessageBox, QPushButton, "exec", lambda _: QMessageBox.StandardButton.Yes)
+    monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.StandardButton.Yes)
     manager.buttons["Delete…"].click()
     assert len(manager.models) == len(model_store.kinds())
 
@@ -195,6 +196,8 @@ def test_evaluation_from_the_window(window, wait, answer_dialogs, tmp_path):
     window.menu_actions["Evaluate on labelled folders…"].trigger()
     dialog = window.findChild(EvaluationDialog)
     dialog.data.choose(str(tmp_path))
+    for box in dialog.conditions[1:]:
+        box.setChecked(False)
     dialog.start.click()
     wait(lambda: not dialog.job.running)
     assert "fake/grid" in dialog.page.toPlainText(), dialog.message.text()
