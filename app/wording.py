@@ -45,6 +45,10 @@ SIMULATED_CAUTION = (
 )
 
 
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def outcome_label(outcome: str) -> str:
     return " ".join(OUTCOMES[outcome])
 

@@ -7,7 +7,7 @@ from ganscope.app import wording
 from ganscope.app.casework.rows import INTEGRITY, Row
 from ganscope.app.reports.blocks import Blanks, Block, Section, Table, Text
 from ganscope.app.reports.choice import Choice
-from ganscope.app.reports.naming import counted, joined, readable_time
+from ganscope.app.reports.naming import joined, readable_time
 from ganscope.app.reports.options import SECTIONS
 from ganscope.app.reports.scope import Scope
 from ganscope.engines.files import displayable
@@ -92,5 +92,5 @@ def _action(action: str, detail: str) -> str:
     lines = detail.splitlines()
     if len(lines) > _MOST_DETAIL_LINES:
         shown = _MOST_DETAIL_LINES - 1
-        lines[shown:] = [f"… and {counted(len(lines) - shown, 'more line')}, which the JSON report gives"]
+        lines[shown:] = [f"… and {wording.counted(len(lines) - shown, 'more line')}, which the JSON report gives"]
     return joined((action, "\n".join(lines)), ": ")

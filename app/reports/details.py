@@ -7,9 +7,10 @@ from ganscope.app.reports import maps
 from ganscope.app.reports.blocks import Block, Gallery, Panel, Section, Table, Text
 from ganscope.app.reports.choice import Choice
 from ganscope.app.reports.drawing import Drawn
-from ganscope.app.reports.naming import clipped, counted, exhibit_title, joined
+from ganscope.app.reports.naming import clipped, exhibit_title, joined
 from ganscope.app.reports.options import SECTIONS
 from ganscope.app.reports.scope import Scope
+from ganscope.app.wording import counted
 from ganscope.engines.media.history.views import VIEWS
 
 _HEIGHT = 0.3

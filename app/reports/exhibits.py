@@ -10,7 +10,7 @@ from ganscope.app.reports.blocks import NEW_PAGE, Banner, Block, Gallery, Panel,
 from ganscope.app.reports.choice import Choice
 from ganscope.app.reports.drawing import Drawn
 from ganscope.app.reports.figures import legend
-from ganscope.app.reports.naming import clipped, colour_of, counted, exhibit_title, joined, verdict_of
+from ganscope.app.reports.naming import clipped, colour_of, exhibit_title, joined, verdict_of
 from ganscope.app.reports.options import SECTIONS
 from ganscope.app.reports.outlines import Outline, outlines_of
 from ganscope.app.reports.scope import Scope
@@ -34,7 +34,9 @@ def exhibits(scope: Scope, choice: Choice, drawn: dict[int, Drawn]) -> Iterator[
     yield Section(SECTIONS["exhibits"], room=NEW_PAGE)
     left_out = choice.deserving - len(choice.exhibit_numbers)
     order = "Files that the examiner marked come first, then the most suspicious."
-    yield Text("caption", joined((order, left_out and f"No room was left for {counted(left_out, 'more file')}."), " "))
+    yield Text(
+        "caption", joined((order, left_out and f"No room was left for {wording.counted(left_out, 'more file')}."), " ")
+    )
     for row in choice.long_exhibits:
         yield from _long(scope, choice, row, drawn[row.id])
     if short := choice.short_exhibits:
@@ -137,7 +139,7 @@ def _parts(parts: list[Outline]) -> list[tuple[str, ...]]:
         for part in worst_first[:_MOST_PARTS]
     ]
     if len(parts) > len(rows):
-        rows.append((counted(len(parts) - len(rows), "more part"), "None of them scores higher.", "", ""))
+        rows.append((wording.counted(len(parts) - len(rows), "more part"), "None of them scores higher.", "", ""))
     return rows
 
 
@@ -147,7 +149,7 @@ def _about_the_file(scope: Scope, choice: Choice, row: Row, record: Record) -> l
     facts = {
         "State": INTEGRITY.get(row.integrity),
         "Inside": record.parent and f"{clipped(record.parent.path, _MOST_FACT_LETTERS)}\n{record.parent.sha256}",
-        "Holds": record.items and f"{counted(record.items, 'item')}, listed under it",
+        "Holds": record.items and f"{wording.counted(record.items, 'item')}, listed under it",
         "Source": row.source,
         "Tags": ", ".join(row.tags),
         "Copies": best

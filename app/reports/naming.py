@@ -20,10 +20,6 @@ def colour_of(outcome: str | None) -> str:
     return COLOURS.get(outcome or "", INK)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def exhibit_title(exhibit: int, file: int, row: Row, letters: int = 50) -> str:
     # “page 2” says little without the file that it is a page of.
     name = Path(row.file_path).name + row.member

@@ -7,7 +7,7 @@ from ganscope.app.casework.rows import Row
 from ganscope.app.reports.blocks import Block, Gallery, Panel, Section, Table, Text
 from ganscope.app.reports.choice import GROUP_WIDTH, Choice, pictured
 from ganscope.app.reports.drawing import Drawn
-from ganscope.app.reports.naming import clipped, colour_of, counted, joined
+from ganscope.app.reports.naming import clipped, colour_of, joined
 from ganscope.app.reports.options import SECTIONS
 from ganscope.app.reports.scope import Scope
 
@@ -67,7 +67,7 @@ def _role(group: int, best: bool, identical: bool) -> str:
 
 
 def _file_numbers(scope: Scope, ids: tuple[int, ...]) -> str:
-    more = len(ids) > _MOST_NUMBERS and f"and {counted(len(ids) - _MOST_NUMBERS, 'other')}"
+    more = len(ids) > _MOST_NUMBERS and f"and {wording.counted(len(ids) - _MOST_NUMBERS, 'other')}"
     return joined([*(scope.numbers[id] for id in ids[:_MOST_NUMBERS]), more], ", ")
 
 

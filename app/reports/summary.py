@@ -8,7 +8,7 @@ from ganscope.app.casework.rows import Row
 from ganscope.app.reports.blocks import Block, Table, Text
 from ganscope.app.reports.choice import Choice
 from ganscope.app.reports.method import UNMEASURED, measured_fusion
-from ganscope.app.reports.naming import counted, joined, readable_time
+from ganscope.app.reports.naming import joined, readable_time
 from ganscope.app.reports.scope import Scope
 from ganscope.engines.models.card import GAN, SIMULATED, TODAY
 from ganscope.engines.record import ErrorRates, Outcomes, Regime
@@ -51,7 +51,8 @@ def summary(scope: Scope, choice: Choice) -> Iterator[Block]:
     yield Text("quotation", texts["conclusion"] or "No conclusion was given.")
     if findings := Counter(row.finding_text for row in scope.rows if row.finding):
         tally = "; ".join(
-            f"{finding[0].lower()}{finding[1:]}, {counted(count, 'file')}" for finding, count in findings.most_common()
+            f"{finding[0].lower()}{finding[1:]}, {wording.counted(count, 'file')}"
+            for finding, count in findings.most_common()
         )
         yield Text("body", f"The examiner's own findings, which are separate from the software's verdicts: {tally}.")
     yield Text("heading", "How far the results can be relied on")
@@ -63,7 +64,7 @@ def _cautions(scope: Scope) -> Iterator[str]:
         yield "This report is on a selection. Its counts say nothing about the case's other files."
     if lost := sum(row.integrity != "ok" for row in scope.rows):
         yield (
-            f"Changed, missing or unreadable since the analysis: {counted(lost, 'file')}. "
+            f"Changed, missing or unreadable since the analysis: {wording.counted(lost, 'file')}. "
             "The results are those of the bytes that were analysed then."
         )
     if scope.other_models:
@@ -78,7 +79,7 @@ def _results(files: list[Row], items: list[Row], choice: Choice) -> str:
     if not files:
         return "The case holds no files."
     declared = sum(row.rests_on_declaration for row in files)
-    pictures, copies = counted(len(choice.groups), "picture"), len(choice.group_numbers)
+    pictures, copies = wording.counted(len(choice.groups), "picture"), len(choice.group_numbers)
     sentences = (
         "GANscope is software that looks in a picture for the traces that AI image generators leave.",
         f"It calls {_accused_among(files, 'file')} likely generated.",
@@ -90,7 +91,7 @@ def _results(files: list[Row], items: list[Row], choice: Choice) -> str:
 
 
 def _accused_among(rows: list[Row], noun: str) -> str:
-    return f"{sum(row.outcome == 'likely_generated' for row in rows):,} of {counted(len(rows), noun)}"
+    return f"{sum(row.outcome == 'likely_generated' for row in rows):,} of {wording.counted(len(rows), noun)}"
 
 
 def _counts(files: list[Row], items: list[Row]) -> Table:

@@ -54,10 +54,6 @@ class TextPage(QTextBrowser):
         self.document().setDocumentMargin(10)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def paragraph(text: str) -> str:
     return f"<p style='white-space: pre-wrap; margin: 0 0 4px'>{html.escape(text)}</p>"
 

@@ -18,13 +18,13 @@ from ganscope.app.gui.kit.file_dialogs import ask_file, ask_folder, ask_save_pat
 from ganscope.app.gui.kit.jobs import JobDialog
 from ganscope.app.gui.kit.preferences import remember
 from ganscope.app.gui.kit.prompts import confirm, show_beside
-from ganscope.app.gui.kit.text import counted
 from ganscope.app.gui.shell.case_dialogs import DetailsDialog, LogDialog, details_of, who_is_working
 from ganscope.app.gui.shell.frame import WindowFrame
 from ganscope.app.gui.shell.report_dialog import ReportDialog
 from ganscope.app.gui.shell.workspace import Workspace
 from ganscope.app.gui.state.session import Session
 from ganscope.app.gui.state.unnamed import discard_case, started_at, unnamed_cases
+from ganscope.app.wording import counted
 from ganscope.engines.files import displayable, user_folder
 from ganscope.engines.outputs import writing_output
 from ganscope.engines.problems import Problem

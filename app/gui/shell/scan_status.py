@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from ganscope.app.gui.kit.controls import button
 from ganscope.app.gui.kit.layout import styled
-from ganscope.app.gui.kit.text import OneLine, counted, hint, paragraph
+from ganscope.app.gui.kit.text import OneLine, hint, paragraph
 from ganscope.app.gui.shell.workspace import Workspace
 from ganscope.app.gui.state.session import Session
 from ganscope.app.gui.triage.model import INCOMPLETE
 from ganscope.app.scanning.status import Status
-from ganscope.app.wording import duration_text, model_names
+from ganscope.app.wording import counted, duration_text, model_names
 from ganscope.engines.registry import title_of
 
 

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from ganscope.app.casework.rows import Row
-from ganscope.app.gui.kit.text import counted
 from ganscope.app.gui.triage.arrangement import Copies
+from ganscope.app.wording import counted
 
 FINDING_ICONS = {"generated": "robot", "not_generated": "robot-off-outline", "undecided": "help-box"}
 _ALARM, _ANALYST, _NEUTRAL = "#b3261e", "#1f66c1", "#30343a"

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QDialog, QGraphicsRectItem, QWidget
 
 from ganscope.app.gui.kit.layout import column, styled
 from ganscope.app.gui.kit.plots import FAKE, GREY, REAL, Canvas, chains
-from ganscope.app.gui.kit.text import counted, hint, label
+from ganscope.app.gui.kit.text import hint, label
 from ganscope.app.gui.views.face_figures import placed_faces
+from ganscope.app.wording import counted
 from ganscope.engines.landmarks.alignment import OUTLINES
 from ganscope.engines.problems import Problem
 from ganscope.engines.record import Record

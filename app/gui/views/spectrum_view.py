@@ -9,8 +9,9 @@ from ganscope.app.gui.kit.background import Background
 from ganscope.app.gui.kit.controls import choice, slider, toggle
 from ganscope.app.gui.kit.layout import column, holding, row, styled
 from ganscope.app.gui.kit.plots import GREY, HEAT, SERIES, Plot
-from ganscope.app.gui.kit.text import OneLine, counted, hint
+from ganscope.app.gui.kit.text import OneLine, hint
 from ganscope.app.gui.views.spectrum_map import SpectrumMap
+from ganscope.app.wording import counted
 from ganscope.engines.record import Peak, Record, Region
 from ganscope.engines.regions.worst import worst_region
 from ganscope.engines.spectrum.display import CHANNELS, TICKS, Power, typical_power

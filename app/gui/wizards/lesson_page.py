@@ -33,7 +33,7 @@ class LessonPage(SavingPage):
         self.figures.setText(text.table(("", "The models in use", "With what was taught"), rows, padding=6))
         gained, lost = (change.after - change.before for change in (taught.detections, taught.false_alarms))
         gain = f"It catches {gained:,} more of the {fakes}" if gained > 0 else f"It catches no more of the {fakes}"
-        cost = f"accuses {text.counted(lost, 'more real photo')}" if lost > 0 else "accuses no more real photos"
+        cost = f"accuses {wording.counted(lost, 'more real photo')}" if lost > 0 else "accuses no more real photos"
         self.summary.setText(f"{gain}, and {cost}.")
         self.caution.setText(wording.SIMULATED_CAUTION if taught.simulated else _ALIKE)
         self.name.setText(taught.model.card.name)

@@ -48,20 +48,20 @@ def test_help_imports_no_torch(ganscope, command):
     assert "torch" not in result.stderr
 
 
-def test_train_every_engine_fuse_them_and_evaluate(ganscope, tmp_path):
+def test_train_engines_fuse_them_and_evaluate(ganscope, tmp_path):
     random = np.random.default_rng(0)
     faces = [
         portrait().rotate(random.uniform(-12, 12), Image.Resampling.BICUBIC).crop((40, 20, 216, 196)) for _ in range(16)
     ]
     save_all(tmp_path / "data" / "real" / "faces", faces)
     save_all(tmp_path / "data" / "fake" / "grid", map(checkered, faces))
-    models = [tmp_path / f"{kind}.safetensors" for kind in ("spectrum", "landmarks", "backbone")]
+    models = [tmp_path / f"{kind}.safetensors" for kind in ("spectrum", "landmarks", "residual")]
     for model, options in zip(models, (["--steps", "40", "--no-jpeg", "--no-resize"], [], []), strict=True):
         result = ganscope("train", model.stem, tmp_path / "data", "--out", model, "--seed", "3", *options)
         assert ("%|" in result.stderr, read_model(model).card.seed) == (True, 3)
     models.append(tmp_path / "fusion.safetensors")
     ganscope("train", "fusion", *models[:3], "--out", models[3])
-    assert len(read_model(models[3]).card.calibration) == 21
+    assert len(read_model(models[3]).card.calibration) == 7 * 4  # each choice of engines, in each regime
     chosen = [part for model in models for part in ("--model", model)]
     text = ganscope(
         "evaluate", tmp_path / "data", *chosen, "--condition", "original,paper-jpeg", "--out", tmp_path / "e.json"
