@@ -20,7 +20,8 @@ _MOST_NAMED = 3
 _HEADLINES: dict[Ground, str] = {
     "strong": "The signs of generation{where} are stronger than in almost any real picture measured{maker}.",
     "weak": "The evidence is too weak to call either way.",
-    "absent": "No sign of generation shows where the generators measured nearly always leave one.",
+    "absent": "As a whole it lacks the signs that the generators measured nearly always leave, though a small "
+    "generated area could be missed.",
     "unjudged": "Nothing here could be judged.",
     "cannot_clear": "Nothing strong was found, but these engines and models cannot rule a generator out.",
     "too_compressed": "Nothing was found, but the picture is too compressed for traces to have shown.",
