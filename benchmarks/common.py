@@ -1,6 +1,7 @@
 """What the benchmarks share."""
 
 import argparse
+import os
 import subprocess
 import sys
 import threading
@@ -15,7 +16,7 @@ STARTER = Path(__file__).parents[2] / "shared" / "corpus" / "starter"
 SUMMER_PHOTOS = STARTER / "train" / "real" / "real-cyclegan-summer"
 GANSCOPE = [sys.executable, str(Path(__file__).parents[1] / "main.py")]
 # A shared machine's speed drifts, so pipelines take turns and each gets its median.
-ROUNDS = 3
+ROUNDS = int(os.environ.get("ROUNDS", "3"))
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

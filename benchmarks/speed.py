@@ -27,7 +27,7 @@ from ganscope.trainers.presets import PRESETS
 from ganscope.trainers.spectrum.estimate import estimate_seconds
 
 _ALL = ",".join(ENGINES)
-# For each input: how many files the papers' pipeline, and all engines, get. The fast runs get the whole folder.
+# For each input: how many files the papers' pipeline gets. The other runs get more or fewer, by their speed.
 _SLOW_COUNTS = {
     "256 px PNG": 96,
     "1024 px faces": 64,
@@ -72,8 +72,9 @@ def throughput(corpus: Path) -> None:
                 baselines.rate(pool, baselines.floor, paths[: len(paths) // 2]),
                 *(baselines.rate(pool, partial(baselines.papers, faces=faces), paths[:few]) for faces in (False, True)),
                 scan_rate(paths, "spectrum"),
-                *(scan_rate(paths[: max(3 * few, 12)], engines) for engines in ("spectrum,landmarks", _ALL)),
-                _window().scan_rate(paths[: max(2 * few, 8)]),
+                scan_rate(paths[: 3 * few], "spectrum,landmarks"),
+                scan_rate(fewer := paths[: max(few // 2, 12)], _ALL),
+                _window().scan_rate(fewer),
             ]
 
         def measure(kind: str, paths: list[Path]) -> list[str]:
