@@ -24,7 +24,7 @@ TODAYS = ("commercial", "open-weights")
 GANS = ("cyclegan", "pix2pix", "pggan", "stylegan", "other-gan")
 # The real sources that joined the corpus with today's generators.
 _NEW_REALS = ("dataset", "meme", "painting", "phone", "portrait", "real-teen", "render", "screenshot", "stock")
-_EDITED_OF_A_SOURCE = 5
+_EDITED_OF_A_SOURCE = 2
 _HEADER = ("", *(f"`{condition}`" for condition in CORPUS_CONDITIONS))
 
 
