@@ -1,5 +1,6 @@
 """Mapping a function over items on every core, as work that reports its progress."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -8,7 +9,6 @@ from functools import partial
 from operator import length_hint
 from typing import TypeVar
 
-import joblib
 import psutil
 
 from ganscope.engines.jobs.launcher import Setup
@@ -20,10 +20,16 @@ from ganscope.engines.settings import Settings
 Item = TypeVar("Item")
 _BYTES_A_WORKER = 700e6
 _IN_FLIGHT_A_WORKER = 4
+_SET_BY_JOBLIB = "KMP_INIT_AT_FORK"
 
 
 def default_jobs() -> int:
     """One for each core that this process may use, as far as the machine's memory goes."""
+    inherited = _SET_BY_JOBLIB in os.environ
+    import joblib  # Its import sets that variable, and the API leaves its caller's environment as it was.
+
+    if not inherited:
+        os.environ.pop(_SET_BY_JOBLIB, None)
     return max(1, min(joblib.cpu_count(), int(psutil.virtual_memory().total / _BYTES_A_WORKER)))
 
 

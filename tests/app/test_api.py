@@ -41,7 +41,9 @@ def score(image):
     return record.score
 
 
-def test_documented_examples_run_in_a_script_with_no_guard_beside_the_users_own_modules(tmp_path):
+def test_documented_examples_run_in_a_script_with_no_guard_beside_the_users_own_modules(tmp_path, monkeypatch):
+    # A library in this process may have set it, which would hide that the script's process does.
+    monkeypatch.delenv("KMP_INIT_AT_FORK", raising=False)
     shutil.copytree(ROOT / "resources" / "samples", tmp_path / "photos")
     (tmp_path / "resources").mkdir()
     for name in ("app.py", "engines.py", "main.py"):
