@@ -22,6 +22,8 @@ from ganscope.engines.problems import SystemFailure
 
 # Takes the channel to the parent, and then the arguments that the parent gave.
 Main = Callable[..., object]
+# OpenMP's threads otherwise spin while they wait, and train 30 times slower if another program wants the cores.
+_THREADS_THAT_SLEEP = {"OMP_WAIT_POLICY": "PASSIVE", "GOMP_SPINCOUNT": "1000"}
 _GRACE_SECONDS = 1.2
 # The parent's own copy of the package is taken, whatever else is installed. Its folder then goes last, and hides nothing.
 _FIRST_LINES = """
@@ -106,6 +108,7 @@ def claim_process() -> None:
     """Set up a process that is ours, which that of the Python API's caller is not."""
     # For the helpers that libraries start, such as multiprocessing's resource tracker.
     os.environ.update(safe_environment())
+    os.environ.update(_THREADS_THAT_SLEEP | dict(os.environ))
     import_torch_elsewhere()
     # Pillow warns of every oddity in a damaged file.
     warnings.filterwarnings("ignore", module=r"PIL\.")

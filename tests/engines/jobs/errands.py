@@ -38,6 +38,11 @@ def count_to(total):
     return total
 
 
+def variable(name):
+    yield Progress("Looking", 0, 1)
+    return os.environ.get(name)
+
+
 def write_for_ever(path):
     try:
         path.touch()

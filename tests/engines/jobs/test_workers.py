@@ -137,6 +137,13 @@ def test_job_reports_its_answer_or_its_failure():
     assert "without an answer" in last_event(JobProcess(f"{errands.__name__}:crash")).cause
 
 
+def test_a_jobs_threads_sleep_while_they_wait_unless_the_user_says_otherwise(monkeypatch):
+    monkeypatch.delenv("OMP_WAIT_POLICY", raising=False)
+    assert last_event(JobProcess(f"{errands.__name__}:variable", "OMP_WAIT_POLICY")) == Finished("PASSIVE")
+    monkeypatch.setenv("OMP_WAIT_POLICY", "ACTIVE")
+    assert last_event(JobProcess(f"{errands.__name__}:variable", "OMP_WAIT_POLICY")) == Finished("ACTIVE")
+
+
 def test_stopped_job_removes_its_partial_file(tmp_path):
     job = JobProcess(f"{errands.__name__}:write_for_ever", tmp_path / "partial")
     until(lambda: list(job.events()))
