@@ -1,6 +1,5 @@
 """Mapping a function over items on every core, as work that reports its progress."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -20,17 +19,13 @@ from ganscope.engines.settings import Settings
 Item = TypeVar("Item")
 _BYTES_A_WORKER = 700e6
 _IN_FLIGHT_A_WORKER = 4
-_SET_BY_JOBLIB = "KMP_INIT_AT_FORK"
 
 
 def default_jobs() -> int:
     """One for each core that this process may use, as far as the machine's memory goes."""
-    inherited = _SET_BY_JOBLIB in os.environ
-    import joblib  # Its import sets that variable, and the API leaves its caller's environment as it was.
+    import loky  # A tenth of a second, which most commands need not pay.
 
-    if not inherited:
-        os.environ.pop(_SET_BY_JOBLIB, None)
-    return max(1, min(joblib.cpu_count(), int(psutil.virtual_memory().total / _BYTES_A_WORKER)))
+    return max(1, min(loky.cpu_count(), int(psutil.virtual_memory().total / _BYTES_A_WORKER)))
 
 
 def map_in_threads(
