@@ -22,6 +22,7 @@ MEANINGS = {
     "inconclusive": "The picture gives too little evidence either way.",
     "no_artifacts_found": "No sign of a generator was found. This is no proof that a camera took the picture.",
 }
+FOREIGN_AREA = "It differs from the rest of the picture, as a pasted or redrawn area does. Drag over it to judge it."
 REGIMES = {
     "intact": "pictures with their finest detail",
     "smoothed": "pictures that have lost their finest colour detail",
@@ -37,8 +38,8 @@ DIRECTIONS: dict[Direction, str] = {
     "not_examined": "Not examined",
 }
 MAP_CAUTION = (
-    "The map guides the eye and is no verdict: real areas light up too, and small edits are often missed. Drag over an "
-    "area to have it judged."
+    "The colours guide the eye and are no verdict: real areas light up too. Dashes outline an area that differs from the "
+    "rest, as a pasted one does. Drag over an area to have it judged."
 )
 SIMULATED_CAUTION = (
     "Every fake that this model saw was simulated. Its detections of real generators have not been measured."

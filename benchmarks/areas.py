@@ -1,9 +1,11 @@
 """How well the map marks a generated area: pasted into photos of the test split, and inpainted in partial/."""
 
 import argparse
+import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -15,6 +17,7 @@ from benchmarks.common import print_table
 from benchmarks.composites import Sources
 from ganscope.engines.backbone.area_map import area_map
 from ganscope.engines.media.evidence import load_picture
+from ganscope.engines.record import Record
 
 # A picture, and a mask that is white on its area.
 Masked = tuple[Image.Image, Image.Image]
@@ -35,23 +38,44 @@ def inpainted(partial: Path, count: int) -> Iterator[Masked]:
         yield load_picture(path).image, ImageOps.invert(mask) if path.parent.name.endswith("freeform") else mask
 
 
-def row(title: str, pictures: Iterable[Masked]) -> list[object]:
-    inside, scores, verdicts = [], [], []
-    for image, mask in pictures:
+class Mapped(NamedTuple):
+    """A row of pixels for each picture."""
+
+    inside: np.ndarray
+    scores: np.ndarray
+    records: list[Record]
+
+
+def mapped(pictures: Iterable[Masked], folder: Path) -> Mapped:
+    folder.mkdir()
+    inside, scores = [], []
+    for number, (image, mask) in enumerate(pictures):
         inside.append(np.asarray(mask.resize(_COMPARED_AT)).ravel() >= 128)
-        mapped = Image.fromarray(area_map(image).astype(np.float32))
-        scores.append(np.asarray(mapped.resize(_COMPARED_AT, Image.Resampling.BILINEAR)).ravel())
-        verdicts.append(ganscope.analyse(image).verdict)
-    pooled = roc_auc_score(np.concatenate(inside), np.concatenate(scores))
-    each = np.mean([roc_auc_score(*pair) for pair in zip(inside, scores, strict=True)])
-    counts = (verdicts.count(verdict) for verdict in ("likely_generated", "no_artifacts_found"))
-    return [title, len(verdicts), f"{pooled:.2f}", f"{each:.2f}", *counts]
+        grid = Image.fromarray(area_map(image).scores.astype(np.float32))
+        scores.append(np.asarray(grid.resize(_COMPARED_AT, Image.Resampling.BILINEAR)).ravel())
+        image.save(folder / f"{number}.png", compress_level=1)
+    return Mapped(np.array(inside), np.array(scores), list(ganscope.scan(folder)))
+
+
+def row(title: str, found: Mapped) -> list[object]:
+    inside, scores, records = found
+    verdicts = [record.verdict for record in records]
+    return [
+        title,
+        len(records),
+        f"{roc_auc_score(inside.ravel(), scores.ravel()):.2f}",
+        f"{(scores[inside] > 0.5).mean():.0%}",
+        f"{(scores[~inside] > 0.5).mean():.0%}",
+        verdicts.count("likely_generated"),
+        sum(region.kind == "area" for record in records for region in record.regions),
+        verdicts.count("no_artifacts_found"),
+    ]
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="holds test/ with its labels.csv, and partial/")
-    parser.add_argument("--pictures", type=int, default=30, help="for each row, at most 74")
+    parser.add_argument("--pictures", type=int, default=74, help="for each row, at most 74")
     arguments = parser.parse_args()
     test, count = Sources(arguments.corpus / "test"), arguments.pictures
     sets = {
@@ -59,5 +83,10 @@ if __name__ == "__main__":
         "A real area, pasted the same way": pasted(test, count, generated=False),
         "Inpainted photos": inpainted(arguments.corpus / "partial", count),
     }
-    header = ["pictures", "count", "pixel AUROC, pooled", "mean of each picture's", "accused", "cleared"]
-    print_table("The map", header, (row(*named) for named in sets.items()))
+    with tempfile.TemporaryDirectory() as folder:
+        found = {title: mapped(pictures, Path(folder) / title) for title, pictures in sets.items()}
+    header = ["pictures", "count", "pixel AUROC", "area tinted", "rest tinted", "accused", "area named", "cleared"]
+    print_table("The map", header, (row(*named) for named in found.items()))
+    generated, real = (scores[inside] for inside, scores, _ in list(found.values())[:2])
+    separation = roc_auc_score(np.arange(len(real) + len(generated)) >= len(real), np.concatenate([real, generated]))
+    print(f"\nPixels of generated areas against those of real pasted ones: AUROC {separation:.2f}")

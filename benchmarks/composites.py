@@ -138,18 +138,20 @@ def _row(title: str, trials: Sequence[Trial], records: dict[str, Record]) -> lis
     accused, cleared = sum(map(_accused, judged)), sum(record.verdict == "no_artifacts_found" for record in judged)
     cells = [title, str(len(trials)), share_text(accused, len(trials))]
     if not all(trial.alone for trial in trials):
-        return [*cells, "", "", "", share_text(cleared, len(trials))]
+        return [*cells, "", "", "", "", share_text(cleared, len(trials))]
     alone = sum(_accused(records[str(trial.alone)]) for trial in trials)
     named = sum(
         any(region.verdict == "likely_generated" and trial.names_it(region) for region in record.regions)
         for trial, record in zip(trials, judged, strict=True)
     )
+    listed = sum(any(map(trial.names_it, record.regions)) for trial, record in zip(trials, judged, strict=True))
     ratio = f"{named / alone:.2f}" if alone else ""
     return [
         *cells,
         share_text(named, len(trials)),
         share_text(alone, len(trials)),
         ratio,
+        share_text(listed, len(trials)),
         share_text(cleared, len(trials)),
     ]
 
@@ -193,7 +195,16 @@ def main() -> None:
     rows = {row: [trial for trial in trials if trial.row == row] for row in sorted({trial.row for trial in trials})}
     rows["All real files above"] = [trial for trial in trials if trial.row.startswith(_REAL)]
     rows["All files with a generated part"] = [trial for trial in trials if not trial.row.startswith(_REAL)]
-    header = ["files", "count", "accused", "with the part named", "the part alone", "named ÷ alone", "cleared"]
+    header = [
+        "files",
+        "count",
+        "accused",
+        "with the part named",
+        "the part alone",
+        "named ÷ alone",
+        "listed",
+        "cleared",
+    ]
     print_table("Composites", header, (_row(title, some, records) for title, some in rows.items() if some))
     if all(clips.values()):
         _print_corpus_clips(clips, records)

@@ -53,19 +53,19 @@ def make_inputs(corpus: Path, root: Path) -> dict[str, Path]:
         "1024 px faces": fill(root / "faces", map(Path.read_bytes, faces), 300, ".jpg"),
         "12 MP JPEG": fill(root / "camera", map(Path.read_bytes, cameras), 60, ".jpg"),
         "12 MP HEIC": fill(root / "heic", [heic.getvalue()], 20, ".heic"),
-        "Group photo, 12 faces": fill(root / "group", [_group(faces[:12])], 150, ".jpg"),
-        "720p video, 8 s": fill(root / "video", [_video(load_picture(cameras[0]).image)], 16, ".mp4"),
+        "Group photo, 12 faces": fill(root / "group", [group_photo(faces[:12])], 150, ".jpg"),
+        "720p video, 8 s": fill(root / "video", [panning_video(load_picture(cameras[0]).image)], 16, ".mp4"),
     }
 
 
-def _group(faces: list[Path]) -> bytes:
+def group_photo(faces: list[Path]) -> bytes:
     group = Image.new("RGB", (2048, 1536), "grey")
     for number, path in enumerate(faces):
         group.paste(load_picture(path).image.resize((512, 512)), (number % 4 * 512, number // 4 * 512))
     return encoded(group, "JPEG", quality=90)
 
 
-def _video(scene: Image.Image) -> bytes:
+def panning_video(scene: Image.Image) -> bytes:
     buffer = io.BytesIO()
     with av.open(buffer, "w", "mp4") as container:
         stream = container.add_stream("libx264", 25, {"preset": "veryfast", "g": "50"}, width=1280, height=720)

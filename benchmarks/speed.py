@@ -14,7 +14,7 @@ from types import ModuleType
 
 from PIL import Image
 
-from benchmarks import baselines, side_by_side
+from benchmarks import baselines, features, side_by_side
 from benchmarks.common import GANSCOPE, ROUNDS, SUMMER_PHOTOS, measured_run, print_table, run_parts, steady_rate
 from benchmarks.inputs import camera_photos, encoded, files, fill, make_inputs
 from benchmarks.steps import milliseconds_by_step
@@ -200,6 +200,8 @@ if __name__ == "__main__":
             "throughput": throughput,
             "plain": side_by_side.beside_a_plain_detector,
             "gpu": side_by_side.gpu,
+            "files": features.one_file,
+            "case": features.case_commands,
             "floor": near_the_floor,
             "steps": milliseconds_by_step,
             "cores": cores,

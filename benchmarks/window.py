@@ -73,7 +73,7 @@ def _finish_scan(window: MainWindow, paths: tuple[str, ...]) -> float:
     window.open_paths(list(paths))
     return spin_until(
         lambda: (
-            len(rows.rows) == wanted and not session.status.active and all(row.complete for row in rows.rows.values())
+            len(rows.rows) >= wanted and not session.status.active and all(row.complete for row in rows.rows.values())
         ),
         every=20,
     )
@@ -83,6 +83,16 @@ def scanning(window: MainWindow, *paths: str) -> float:
     _finish_scan(window, paths[:2])
     spin_until(lambda: False, 1)
     return (len(paths) - 2) / _finish_scan(window, paths[2:])
+
+
+def dropping(window: MainWindow, *paths: str) -> list[float]:
+    """One at a time, on a window that has been open for a while."""
+    spin_until(lambda: False, 12)
+    seconds = []
+    for path in paths:
+        seconds.append(_finish_scan(window, (path,)))
+        spin_until(lambda: False, 0.5)
+    return seconds
 
 
 def selecting(window: MainWindow, *paths: str) -> list[float]:
@@ -146,6 +156,10 @@ def working_a_large_case(window: MainWindow, case: str) -> dict[str, str]:
 
 def scan_rate(paths: list[Path]) -> float:
     return _measured(scanning, *paths)
+
+
+def seconds_to_verdicts(paths: list[Path]) -> list[float]:
+    return _measured(dropping, *paths)
 
 
 def large_case(case: Path) -> None:

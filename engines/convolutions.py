@@ -28,7 +28,7 @@ class Stack(nn.Sequential):
 
 
 class _FusedStack(nn.Module):
-    """A stack in bfloat16, each layer one oneDNN call: half the time on a CPU.
+    """A stack whose layers are one oneDNN call each, in bfloat16 where the processor has it.
 
     These are the operators that `torch.compile` emits, without its need for a C++ compiler.
     """
@@ -36,10 +36,11 @@ class _FusedStack(nn.Module):
     def __init__(self, stack: Stack) -> None:
         super().__init__()
         self._convolutions = [module for module in stack if isinstance(module, nn.Conv2d)]
+        self._dtype = torch.bfloat16 if has_native_bfloat16(torch.device("cpu")) else torch.float32
         self._packed = lru_cache(_SHAPES_KEPT)(self._pack)
 
     def forward(self, planes: Tensor) -> Tensor:
-        planes = planes.bfloat16().contiguous(memory_format=torch.channels_last)
+        planes = planes.to(self._dtype).contiguous(memory_format=torch.channels_last)
         for arguments in self._packed(planes.shape):
             planes = torch.ops.mkldnn._convolution_pointwise.default(planes, *arguments, "relu", [], "")
         return planes.float()
@@ -49,7 +50,7 @@ class _FusedStack(nn.Module):
         packed: list[tuple[object, ...]] = []
         for one in self._convolutions:
             geometry = (one.padding, one.stride, one.dilation, one.groups)
-            weight = torch.ops.mkldnn._reorder_convolution_weight(one.weight.detach().bfloat16(), *geometry, shape)
+            weight = torch.ops.mkldnn._reorder_convolution_weight(one.weight.detach().to(self._dtype), *geometry, shape)
             packed.append((weight, one.bias, *geometry))
             sides = ((side + 2 * _PADDING - one.kernel_size[0]) // one.stride[0] + 1 for side in shape[2:])
             shape = (shape[0], one.out_channels, *sides)
@@ -59,7 +60,7 @@ class _FusedStack(nn.Module):
 def for_inference(network: nn.Module, device: torch.device) -> nn.Module:
     """The same network, changed in place, which can no longer train."""
     network = _fold_batch_norm(network.eval()).to(device)
-    if device.type == "cpu" and has_native_bfloat16(device) and _fusing_works():
+    if device.type == "cpu" and _fusing_works():
         for name, stack in list(network.named_modules()):
             if isinstance(stack, Stack):
                 network.set_submodule(name, _FusedStack(stack))

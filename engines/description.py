@@ -14,7 +14,7 @@ def _nothing(_: Card) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Description:
-    """`loader` and `trainer` are `module:name`, so that only the process that runs them imports them."""
+    """`loader`, `trainer` and `last_look` are `module:name`, so that only the process that runs them imports them."""
 
     name: str
     title: str
@@ -23,7 +23,8 @@ class Description:
     loader: str
     trainer: str | None = None
     downloads: Callable[[Card], tuple[str, ...]] = _nothing
-    reads_traces: bool = True  # Whether finding nothing says anything. If not, it clears no picture by itself.
+    # Loads a search of all of a picture that is about to be cleared. Only a scan with such an engine clears any.
+    last_look: str | None = None
     heavy: bool = False  # Whether a GPU is faster for it than the cores are.
     quick: bool = False  # Whether it joins the first pass over a large drop.
     folder: Path = RESOURCES / "models"

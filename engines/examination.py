@@ -8,7 +8,7 @@ from msgspec import structs
 from ganscope.engines.finding import FaceLogit, Finding, TileLogit
 from ganscope.engines.landmarks.alignment import MIRRORED
 from ganscope.engines.media.orientation import Orientation
-from ganscope.engines.record import Face, Peak, Quality, Regime, Region
+from ganscope.engines.record import Box, Face, Peak, Quality, Regime, Region
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,8 @@ class Examination:
     unfit: str | None = None
     of_a_face: bool = False
     subjects: dict[str, str] = field(default_factory=dict)
+    # Searched for only where the findings would clear the picture.
+    foreign_area: Box | None = None
 
     @property
     def logits(self) -> dict[str, float]:
@@ -47,6 +49,10 @@ class Part:
     region: Region | None = None
     name: str = ""
     origin: tuple[int, int] | None = None
+
+    @property
+    def corner(self) -> tuple[int, int]:
+        return self.origin or (self.region.box[:2] if self.region else (0, 0))
 
 
 def turned_back(finding: Finding, orientation: Orientation, size: tuple[int, int]) -> Finding:

@@ -14,10 +14,12 @@ from ganscope.engines.media.picture import Picture
 from ganscope.engines.models.downloads import DOWNLOADS
 from ganscope.engines.models.file import Model
 from ganscope.engines.problems import NotInstalled, Problem
-from ganscope.engines.record import RegionKind
+from ganscope.engines.record import Box, RegionKind
 from ganscope.engines.settings import Settings
 
 _NOT_SELECTED = Finding("It was not selected.")
+# Follows an engine's name where a scorer is asked for its last look.
+_LAST_LOOK = ".last_look"
 
 
 class Scorer(Protocol):
@@ -49,11 +51,14 @@ class Examiner:
         self._absent = {engine.name: _NOT_SELECTED for engine in settings.known_engines}
         self._subjects = {engine.name: engine.subject for engine in settings.known_engines}
         self._engines: dict[str, Engine] = {}
+        self._last_looks: dict[str, Engine] = {}
         for name in settings.engines:
             if lacking := settings.missing_for(name):
                 self._absent[name] = Finding(DOWNLOADS[lacking[0]].advice)
             else:
                 self._engines[name] = _load(settings, name, torch.device("cpu"))
+                if settings.description(name).last_look:
+                    self._last_looks[name + _LAST_LOOK] = _load(settings, name + _LAST_LOOK, torch.device("cpu"))
 
     def examine(self, picture: Picture, region: RegionKind | None = None) -> Examination:
         """`region` says what `picture` was cut out as. Boxes in the findings are in `picture`'s own pixels."""
@@ -63,19 +68,27 @@ class Examiner:
         turning = any(_reads_standard(model) for model in self._models.values())
         standards = [picture.standard() if turning else picture for picture in pictures]
         findings = [dict(self._absent) for _ in pictures]
-        for name in self._engines:
+        for name, engine in self._engines.items():
             read = standards if _reads_standard(self._models[name]) else pictures
-            for found, picture, finding in zip(findings, read, self._run(name, read, region), strict=True):
+            for found, picture, finding in zip(findings, read, self._run(name, engine, read, region), strict=True):
                 found[name] = turned_back(finding, picture.orientation, picture.size)
         return [
             Examination(picture.size, standard.quality, found, _unfit(standard), region == "face", self._subjects)
             for picture, standard, found in zip(pictures, standards, findings, strict=True)
         ]
 
-    def _run(self, name: str, pictures: Sequence[Picture], region: RegionKind | None) -> list[Finding]:
+    def foreign_area(self, picture: Picture) -> Box | None:
+        """One that differs from the rest of the picture, as a pasted or redrawn area does."""
+        standard = picture.standard()
+        for name, search in self._last_looks.items():
+            if box := self._run(name, search, [standard], None)[0].foreign_area:
+                return standard.orientation.box_before(box, standard.size)
+        return None
+
+    def _run(self, name: str, engine: Engine, pictures: Sequence[Picture], region: RegionKind | None) -> list[Finding]:
         try:
             with torch.inference_mode():
-                prepared = [self._engines[name].prepare(picture, region) for picture in pictures]
+                prepared = [engine.prepare(picture, region) for picture in pictures]
         except NotInstalled as damaged:
             return [Finding(str(damaged))] * len(pictures)
         batch = [inputs for inputs in prepared if not isinstance(inputs, Finding)]
@@ -84,9 +97,10 @@ class Examiner:
 
 
 def _load(settings: Settings, name: str, device: torch.device) -> Engine:
-    model = settings.by_kind[name]
+    engine = settings.description(name.removesuffix(_LAST_LOOK))
+    model, loader = settings.by_kind[engine.name], engine.loader if name == engine.name else engine.last_look
     try:
-        return pkgutil.resolve_name(settings.description(name).loader)(model, device)
+        return pkgutil.resolve_name(loader or "")(model, device)
     except (KeyError, ValidationError) as error:
         raise Problem(f"The model {model.path} lacks what its engine needs: {error}") from error
 

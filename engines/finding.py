@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+
 from ganscope.engines.media.picture import Picture
-from ganscope.engines.record import Face, Peak, RegionKind
+from ganscope.engines.record import Box, Face, Peak, RegionKind
 
 MIN_SIDE = 128
 
@@ -19,6 +21,13 @@ class TileLogit(NamedTuple):
 class FaceLogit(NamedTuple):
     face: Face
     logit: float | None
+
+
+class AreaMap(NamedTuple):
+    """`scores` are for having been generated, from 0 to 1 at even odds beforehand, on a grid that spans the picture."""
+
+    scores: np.ndarray
+    foreign_area: Box | None = None
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,7 @@ class Finding:
     spectrum: SpectrumReading | None = None
     decoder_peaks: tuple[Peak, ...] = ()
     faces: tuple[FaceLogit, ...] = ()
+    foreign_area: Box | None = None
 
 
 class Engine(Protocol):

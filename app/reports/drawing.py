@@ -96,7 +96,7 @@ def _views(preview: Preview, clean: Image.Image, mapped: bool) -> tuple[Illustra
         images["Its embedded thumbnail"] = embedded
     if mapped:
         with suppress(NotInstalled):
-            images["Map"] = maps.tinted(clean, maps.scores_of(preview.image))
+            images["Map"] = maps.map_over(clean, preview.image)
     images |= {view.title: view.render(preview.image) for view in VIEWS.values()}
     return tuple(Illustration.of(_within(image, _VIEW), title) for title, image in images.items())
 

@@ -1,48 +1,105 @@
-"""Where in a picture its textures look generated: a score for each patch, to guide the eye. It enters no verdict."""
+"""Where a picture looks generated, and where it differs from the rest as a pasted area does.
 
+Both are shown. The second can keep a picture from being cleared, and never accuses one: real areas are pasted too.
+"""
+
+from collections.abc import Sequence
 from functools import cache
-from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import safetensors.numpy
 import torch
 from PIL import Image
-from scipy.ndimage import gaussian_filter
+from scipy import ndimage
 from scipy.special import expit
+from torch import Tensor
+from torch.nn import functional
 
 from ganscope.engines.backbone.design import Reading
 from ganscope.engines.backbone.features import Backbone
-from ganscope.engines.backbone.weights import GRID, PATCH, SIDE
+from ganscope.engines.backbone.weights import PATCH
+from ganscope.engines.finding import AreaMap, Finding
 from ganscope.engines.heads import Head
+from ganscope.engines.media.picture import Picture
 from ganscope.engines.models.downloads import SMALL_BACKBONE
+from ganscope.engines.models.file import Arrays, Model, unprefixed
+from ganscope.engines.record import Box, RegionKind
 from ganscope.resources import RESOURCES
 
 WEIGHTS = RESOURCES / "models" / "area-map.safetensors"
-READING = Reading(SMALL_BACKBONE, 6, 8)
-SHORTER_SIDE = 2 * SIDE
-_MOST_PATCHES_ALONG = 6 * GRID
-_SMOOTHING_PATCHES = 1.5
+GRID = 22
+READING = Reading(SMALL_BACKBONE, 6, 8, side=GRID * PATCH)
+_SMOOTHING_PATCHES = 1.2
 
 
-def area_map(image: Image.Image) -> np.ndarray:
-    """Scores from 0 to 1 on a grid that spans the whole picture, at even odds beforehand."""
-    scale = min(1, SHORTER_SIDE / min(image.size))
-    columns, rows = (min(max(round(side * scale / PATCH), GRID), _MOST_PATCHES_ALONG) for side in image.size)
-    pixels = np.asarray(image.resize((columns * PATCH, rows * PATCH), Image.Resampling.BICUBIC, reducing_gap=2.0))
-    backbone, head = _networks()
-    totals, counts = np.zeros((2, rows, columns))
-    for top, left in product(_starts(rows), _starts(columns)):
-        view = pixels[top * PATCH : top * PATCH + SIDE, left * PATCH : left * PATCH + SIDE]
-        totals[top : top + GRID, left : left + GRID] += head(backbone.patches(view[None])[0]).view(GRID, GRID).numpy()
-        counts[top : top + GRID, left : left + GRID] += 1
-    return expit(gaussian_filter(totals / counts, _SMOOTHING_PATCHES, mode="nearest"))
+class Maps(NamedTuple):
+    """Logits on a grid that spans the whole picture."""
+
+    generated: np.ndarray
+    foreign: np.ndarray
 
 
-def _starts(patches: int) -> list[int]:
-    return np.linspace(0, patches - GRID, -(-patches // GRID)).round().astype(int).tolist()
+def map_view(picture: Picture) -> np.ndarray:
+    """All of the picture, squeezed into a square, so that a tenth of any picture is as many patches."""
+    side = READING.side
+    reduced = picture.reduced(min(picture.size) / (1.5 * side))
+    return np.asarray(reduced.resize((side, side), Image.Resampling.BICUBIC, reducing_gap=3.0))
+
+
+def patch_features(backbone: Backbone, view: np.ndarray) -> Tensor:
+    """For each patch: the hidden units around it, and how they differ from the whole picture's."""
+    hidden = backbone.patches(view[None]).float().view(1, GRID, GRID, -1).permute(0, 3, 1, 2)
+    around = functional.avg_pool2d(hidden, 3, 1, 1, count_include_pad=False).permute(0, 2, 3, 1).flatten(0, 2)
+    return torch.cat([around, around - around.mean(dim=0)], dim=1)
+
+
+class AreaMapper:
+    def __init__(self, device: torch.device, arrays: Arrays | None = None) -> None:
+        self._arrays = arrays or safetensors.numpy.load_file(WEIGHTS)
+        self._backbone, self._head = Backbone(READING, device), Head(unprefixed("head.", self._arrays), device)
+
+    @torch.inference_mode()
+    def maps(self, view: np.ndarray) -> Maps:
+        logits = self._head(patch_features(self._backbone, view)).T.reshape(-1, GRID, GRID).cpu().numpy()
+        return Maps(*ndimage.gaussian_filter(logits, _SMOOTHING_PATCHES, mode="nearest", axes=(1, 2)))
+
+    def foreign_area(self, foreign: np.ndarray, size: tuple[int, int]) -> Box | None:
+        """The one that stands out most, in a picture of `size`."""
+        if (peak := foreign.max()) < self._arrays["stands_out_from"]:
+            return None
+        areas, _ = ndimage.label(foreign >= peak - max(1, peak / 2))
+        rows, columns = ndimage.find_objects(areas)[areas.flat[foreign.argmax()] - 1]
+        left, right = (patch * size[0] // GRID for patch in (columns.start, columns.stop))
+        top, bottom = (patch * size[1] // GRID for patch in (rows.start, rows.stop))
+        return left, top, right, bottom
+
+
+class AreaSearch:
+    """The backbone's last look at a picture that is about to be cleared."""
+
+    def __init__(self, device: torch.device) -> None:
+        self._device = device
+
+    @classmethod
+    def load(cls, _: Model, device: torch.device) -> "AreaSearch":
+        return cls(device)
+
+    def prepare(self, picture: Picture, region: RegionKind | None) -> tuple[np.ndarray, tuple[int, int]]:
+        return map_view(picture), picture.size
+
+    def score(self, batch: Sequence[tuple[np.ndarray, tuple[int, int]]]) -> list[Finding]:
+        mapper = _mapper(self._device)
+        areas = (mapper.foreign_area(mapper.maps(view).foreign, size) for view, size in batch)
+        return [Finding("All of it was searched.", foreign_area=area) for area in areas]
+
+
+def area_map(image: Image.Image) -> AreaMap:
+    picture, mapper = Picture(image).standard(), _mapper(torch.device("cpu"))
+    generated, foreign = map(picture.orientation.grid_before, mapper.maps(map_view(picture)))
+    return AreaMap(expit(generated), mapper.foreign_area(foreign, image.size))
 
 
 @cache
-def _networks() -> tuple[Backbone, Head]:
-    cpu = torch.device("cpu")
-    return Backbone(READING, cpu), Head(safetensors.numpy.load_file(WEIGHTS), cpu)
+def _mapper(device: torch.device) -> AreaMapper:
+    return AreaMapper(device)

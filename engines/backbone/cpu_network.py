@@ -5,11 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
-from ganscope.engines.backbone.layers import Layer, Precision, linear, normed_linear
-from ganscope.engines.backbone.weights import DEVIATION, GRID, HEAD_WIDTH, MEAN, PATCH, SIDE, Weights, first_tokens
+from ganscope.engines.backbone.layers import Layer, Precision, linear, normed_linear, writing_linear
+from ganscope.engines.backbone.weights import DEVIATION, HEAD_WIDTH, MEAN, PATCH, Weights, first_tokens
 
-_TOKENS = 1 + GRID**2
+# In a narrower network, 8 bits in every layer would save little and move the features by over 3%.
+_LEAST_WIDTH_FOR_8_BITS = 768
 
 
 def _spreading_rotation(width: int) -> Tensor:
@@ -26,7 +28,7 @@ def _spreading_rotation(width: int) -> Tensor:
 class _Block:
     """Works on rotated tokens. The norms' gains and the layer scales are folded into the weights."""
 
-    def __init__(self, weights: Weights, prefix: str, rotation: Tensor, precision: Precision) -> None:
+    def __init__(self, weights: Weights, prefix: str, rotation: Tensor, precision: Precision, rows: int) -> None:
         def pair(name: str) -> tuple[Tensor, Tensor]:
             return weights[f"{prefix}{name}.weight"], weights[f"{prefix}{name}.bias"]
 
@@ -36,38 +38,47 @@ class _Block:
 
         def writing(name: str, layer_scale: str) -> Layer:
             gain, (weight, bias) = rotation.T * weights[f"{prefix}{layer_scale}.lambda1"], pair(name)
-            return linear(gain @ weight, gain @ bias, precision, _TOKENS)
+            make = writing_linear if len(rotation) >= _LEAST_WIDTH_FOR_8_BITS else linear
+            return make(gain @ weight, gain @ bias, precision, rows)
 
         factors = {"query": HEAD_WIDTH**-0.5, "key": 1, "value": 1}
         parts = [reading("norm1", f"attention.attention.{name}", factor) for name, factor in factors.items()]
         weight, bias = map(torch.cat, zip(*parts, strict=True))
-        self._project = normed_linear(weight, bias, precision, _TOKENS)
+        self._project = normed_linear(weight, bias, precision, rows)
         self._mix = writing("attention.output.dense", "layer_scale1")
-        self.widen = normed_linear(*reading("norm2", "mlp.fc1"), precision, _TOKENS, gelu=True)
+        self.widen = normed_linear(*reading("norm2", "mlp.fc1"), precision, rows, gelu=True)
         self.narrow = writing("mlp.fc2", "layer_scale2")
 
     def attend(self, tokens: Tensor) -> Tensor:
-        # Spelt out, because the CPU's fused attention gains nothing from bfloat16.
-        query, key, value = self._project(tokens).view(_TOKENS, 3, -1, HEAD_WIDTH).permute(1, 2, 0, 3).contiguous()
-        attended = torch.bmm(torch.bmm(query, key.transpose(1, 2)).softmax(dim=-1), value)
-        return self._mix(attended.transpose(0, 1).reshape(_TOKENS, -1))
+        query, key, value = self._project(tokens).view(len(tokens), 3, -1, HEAD_WIDTH).permute(1, 2, 0, 3)
+        if query.dtype == torch.float32:
+            attended = functional.scaled_dot_product_attention(query[None], key[None], value[None], scale=1)[0]
+        else:
+            # Spelt out, because the CPU's fused attention gains nothing from bfloat16.
+            query, key, value = (part.contiguous() for part in (query, key, value))
+            attended = torch.bmm(torch.bmm(query, key.transpose(1, 2)).softmax(dim=-1), value)
+        return self._mix(attended.transpose(0, 1).reshape(len(tokens), -1))
 
 
 class CpuNetwork:
-    def __init__(self, weights: Weights, blocks: int, precision: Precision) -> None:
-        start = first_tokens(weights)
+    def __init__(self, weights: Weights, blocks: int, side: int, precision: Precision) -> None:
+        start = first_tokens(weights, side)
+        rows = len(start)
         self._rotation = rotation = _spreading_rotation(start.shape[1])
         self._start = start @ rotation
         embed, bias = (weights[f"embeddings.patch_embeddings.projection.{part}"] for part in ("weight", "bias"))
-        self._embed = linear(rotation.T @ embed.permute(0, 2, 3, 1).flatten(1), bias @ rotation, precision, GRID**2)
-        self._mean, self._deviation = (255 * torch.tensor(row * SIDE) for row in (MEAN, DEVIATION))
-        self._blocks = [_Block(weights, f"encoder.layer.{number}.", rotation, precision) for number in range(blocks)]
+        self._embed = linear(rotation.T @ embed.permute(0, 2, 3, 1).flatten(1), bias @ rotation, precision, rows - 1)
+        self._mean, self._deviation = (255 * torch.tensor(row * side) for row in (MEAN, DEVIATION))
+        self._blocks = [
+            _Block(weights, f"encoder.layer.{number}.", rotation, precision, rows) for number in range(blocks)
+        ]
 
     def activations(self, view: np.ndarray) -> Iterator[tuple[Tensor, Tensor]]:
         """For each block: its class token and mean token, and its MLP's hidden units for each patch."""
-        pixels = (torch.tensor(view).reshape(SIDE, -1) - self._mean).div_(self._deviation)
+        pixels = (torch.tensor(view).flatten(1) - self._mean).div_(self._deviation)
+        grid = len(view) // PATCH
         tokens = self._start.clone()
-        tokens[1:] += self._embed(pixels.view(GRID, PATCH, GRID, -1).transpose(1, 2).reshape(GRID**2, -1))
+        tokens[1:] += self._embed(pixels.view(grid, PATCH, grid, -1).transpose(1, 2).reshape(grid**2, -1))
         for block in self._blocks:
             tokens += block.attend(tokens)
             hidden = block.widen(tokens)

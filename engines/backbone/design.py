@@ -6,12 +6,13 @@ from ganscope.engines.models.downloads import BASE_BACKBONE, SMALL_BACKBONE
 
 
 class Reading(Struct, frozen=True):
-    """Blocks are counted from 1. A network reads a picture's first `most_views` views."""
+    """Blocks are counted from 1. A network reads a picture's first `most_views` views, which are `side` px square."""
 
     network: str
     first_block: int
     last_block: int
     most_views: int = 1
+    side: int = 224
 
 
 class Framing(Struct, frozen=True):

@@ -23,12 +23,12 @@ class Backbone:
         weights = read_weights(reading.network, reading.last_block)
         self._network: CpuNetwork | LibraryNetwork
         if device.type == "cpu":
-            self._network = CpuNetwork(weights, reading.last_block, precision or fastest_precision())
+            self._network = CpuNetwork(weights, reading.last_block, reading.side, precision or fastest_precision())
         else:
             # Seconds to import, which only the process that owns a GPU has to pay.
             from ganscope.engines.backbone import library_network
 
-            self._network = library_network.LibraryNetwork(weights, reading.last_block, device)
+            self._network = library_network.LibraryNetwork(weights, reading.last_block, reading.side, device)
 
     def features(self, views: np.ndarray) -> Tensor:
         """A row a view. For each block that is read: the class token, the mean token and the hidden units' means."""

@@ -1,7 +1,7 @@
 """A transformer's linear layers, in the narrowest numbers that the processor has and that keep the features."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial, reduce
 from typing import NamedTuple
 
 import torch
@@ -14,6 +14,8 @@ from ganscope.engines.fast_paths import cpu_has, works
 _EPSILON = 1e-6
 # A normalised row has unit variance, and 8 bits span this many standard deviations to either side.
 _STEP, _ZERO = 4.2 / 127, 128
+# Hadamard's rotation of 32 channels.
+_SPREAD = reduce(torch.kron, [torch.tensor([[1.0, 1.0], [1.0, -1.0]]) / 2**0.5] * 5)
 Layer = Callable[[Tensor], Tensor]
 
 
@@ -38,7 +40,10 @@ def has_vnni() -> bool:
 def _keeps_answers(precision: Precision) -> bool:
     def trial() -> bool:
         weight, rows = torch.randn(2, 64, 64, generator=torch.Generator().manual_seed(0))
-        fast, plain = (normed_linear(weight, rows[0], one, 64, gelu=True)(rows) for one in (precision, Precision()))
+        layers = (partial(normed_linear, gelu=True), writing_linear)
+        fast, plain = (
+            torch.stack([make(weight, rows[0], one, 64)(rows) for make in layers]) for one in (precision, Precision())
+        )
         return bool((fast - plain).norm() < 0.03 * plain.norm())
 
     return works(trial)
@@ -56,7 +61,7 @@ def linear(weight: Tensor, bias: Tensor, precision: Precision, rows: int) -> Lay
 def normed_linear(weight: Tensor, bias: Tensor, precision: Precision, rows: int, gelu: bool = False) -> Layer:
     """A layer norm without gain or shift, a linear layer, and perhaps a GELU."""
     if precision.int8:
-        return _Int8NormedLinear(weight, bias, precision, rows, gelu)
+        return _int8_normed_linear(weight, bias, precision, rows, gelu)
     project = linear(weight, bias, precision, rows)
 
     def layer(inputs: Tensor) -> Tensor:
@@ -66,23 +71,44 @@ def normed_linear(weight: Tensor, bias: Tensor, precision: Precision, rows: int,
     return layer
 
 
-class _Int8NormedLinear:
+def writing_linear(weight: Tensor, bias: Tensor, precision: Precision, rows: int) -> Layer:
+    """For rows of any scale. Bringing those to 8 bits costs more than it saves where the processor has bfloat16."""
+    if not precision.int8 or precision.dtype != torch.float32:
+        return linear(weight, bias, precision, rows)
+    multiply = _int8_product(_spread(weight), None, 1.0, precision, rows)
+
+    def layer(inputs: Tensor) -> Tensor:
+        inputs = _spread(inputs)
+        steps = torch.maximum(inputs.amax(dim=1, keepdim=True), -inputs.amin(dim=1, keepdim=True)).add_(1e-12) / 127
+        return torch.addcmul(bias, multiply(inputs.div_(steps).add_(_ZERO + 0.5)), steps)
+
+    return layer
+
+
+def _spread(rows: Tensor) -> Tensor:
+    """A few channels are far larger than the rest. Shared with their neighbours, they fit 8 bits."""
+    return (rows.reshape(-1, len(_SPREAD)) @ _SPREAD).view(rows.shape)
+
+
+def _int8_normed_linear(weight: Tensor, bias: Tensor, precision: Precision, rows: int, gelu: bool) -> Layer:
     """For rows in which no channel stands out."""
+    multiply, width = _int8_product(weight, bias, _STEP, precision, rows, gelu), weight.shape[1:]
+    # The norm's own gain and shift put its result on the 8-bit scale.
+    to_levels = torch.full(width, 1 / _STEP), torch.full(width, _ZERO + 0.5)
+    return lambda inputs: multiply(functional.layer_norm(inputs, width, *to_levels, _EPSILON).clamp_(0, 255))
 
-    def __init__(self, weight: Tensor, bias: Tensor, precision: Precision, rows: int, gelu: bool) -> None:
-        outputs, inputs = weight.shape
-        scales = _largest_weights(weight).clamp_min(1e-12) / 127
-        packed = torch.ops.onednn.qlinear_prepack((weight / scales[:, None]).round().to(torch.int8), [rows, inputs])
-        ending: tuple[object, ...] = ("gelu", [], "none") if gelu else ("none", [], "")
-        zeros = torch.zeros(outputs, dtype=torch.long)
-        self._arguments = (_STEP, _ZERO, packed, scales, zeros, bias, 1.0, 0, precision.dtype, *ending)
-        # The norm's own gain and shift put its result on the 8-bit scale; the half makes truncating round.
-        self._to_levels = torch.full([inputs], 1 / _STEP), torch.full([inputs], _ZERO + 0.5)
 
-    def __call__(self, rows: Tensor) -> Tensor:
-        levels = functional.layer_norm(rows, rows.shape[1:], *self._to_levels, _EPSILON).clamp_(0, 255)
-        # By way of 32 bits, since only those casts are vectorised.
-        return torch.ops.onednn.qlinear_pointwise.default(levels.int().byte(), *self._arguments)
+def _int8_product(
+    weight: Tensor, bias: Tensor | None, step: float, precision: Precision, rows: int, gelu: bool = False
+) -> Layer:
+    """Of levels from 0 to 255, which it truncates: a half that was added to them makes that round."""
+    outputs, inputs = weight.shape
+    scales = _largest_weights(weight).clamp_min(1e-12) / 127
+    packed = torch.ops.onednn.qlinear_prepack((weight / scales[:, None]).round().to(torch.int8), [rows, inputs])
+    ending: tuple[object, ...] = ("gelu", [], "none") if gelu else ("none", [], "")
+    arguments = (step, _ZERO, packed, scales, torch.zeros(outputs, dtype=torch.long), bias, 1.0, 0, precision.dtype)
+    # By way of 32 bits, since only those casts are vectorised.
+    return lambda levels: torch.ops.onednn.qlinear_pointwise.default(levels.int().byte(), *arguments, *ending)
 
 
 def _largest_weights(weight: Tensor) -> Tensor:

@@ -8,22 +8,22 @@ from torch import Tensor
 from transformers import Dinov2Config, Dinov2Model
 from transformers.utils import logging
 
-from ganscope.engines.backbone.weights import DEVIATION, HEAD_WIDTH, MEAN, PATCH, SIDE, Weights, positions
+from ganscope.engines.backbone.weights import DEVIATION, HEAD_WIDTH, MEAN, PATCH, Weights, positions
 from ganscope.engines.devices import to_device
 
 
 class LibraryNetwork:
-    def __init__(self, weights: Weights, blocks: int, device: torch.device) -> None:
+    def __init__(self, weights: Weights, blocks: int, side: int, device: torch.device) -> None:
         width = weights["embeddings.cls_token"].shape[-1]
         config = Dinov2Config(
             hidden_size=width,
             num_hidden_layers=blocks,
             num_attention_heads=width // HEAD_WIDTH,
-            image_size=SIDE,
+            image_size=side,
             patch_size=PATCH,
         )
         self._device, self._dtype = device, torch.float32 if device.type == "cpu" else torch.float16
-        state = weights | {"embeddings.position_embeddings": positions(weights)[None]}
+        state = weights | {"embeddings.position_embeddings": positions(weights, side)[None]}
         logging.disable_progress_bar()
         self._model = Dinov2Model.from_pretrained(None, config=config, state_dict=state).to(device, self._dtype).eval()
         self._mean, self._deviation = (255 * torch.tensor(values, device=device) for values in (MEAN, DEVIATION))

@@ -10,7 +10,6 @@ from torch.nn import functional
 from ganscope.engines.models.downloads import DOWNLOADS
 
 SIDE, PATCH, HEAD_WIDTH = 224, 14, 64
-GRID = SIDE // PATCH
 MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 Weights = dict[str, Tensor]
 _PUBLISHED_GRID = 37
@@ -25,15 +24,16 @@ def read_weights(name: str, blocks: int) -> Weights:
         return {key: file.get_tensor(key) for key in filter(wanted, file.keys())}
 
 
-def positions(weights: Weights) -> Tensor:
+def positions(weights: Weights, side: int) -> Tensor:
     """The position embeddings of the class token and of each patch of a view."""
     published = weights["embeddings.position_embeddings"][0]
     grid = published[1:].t().reshape(1, -1, _PUBLISHED_GRID, _PUBLISHED_GRID)
-    return torch.cat([published[:1], functional.interpolate(grid, size=GRID, mode="bicubic").flatten(2)[0].t()])
+    resized = functional.interpolate(grid, size=side // PATCH, mode="bicubic")
+    return torch.cat([published[:1], resized.flatten(2)[0].t()])
 
 
-def first_tokens(weights: Weights) -> Tensor:
+def first_tokens(weights: Weights, side: int) -> Tensor:
     """The tokens before the pixels are added."""
-    tokens = positions(weights)
+    tokens = positions(weights, side)
     tokens[0] += weights["embeddings.cls_token"][0, 0]
     return tokens

@@ -1,12 +1,14 @@
 """Square crops in which every face has one place and one size."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from PIL import Image
 
-from ganscope.engines.landmarks.alignment import rotation
+from ganscope.engines.finding import MIN_SIDE
+from ganscope.engines.landmarks.alignment import eye_centres, rotation
 from ganscope.engines.landmarks.finder import Place
 from ganscope.engines.media.picture import Picture, halving
 from ganscope.engines.record import Box, Face
@@ -14,16 +16,21 @@ from ganscope.engines.record import Box, Face
 CROP = 176
 BOX = 96
 MARGIN = (CROP - BOX) // 2
-# A portrait as StyleGAN frames it is about twice as wide as its face's box.
-_PORTRAIT_PER_BOX = 1.9
+# FFHQ's frame, which StyleGAN inherits, is 4 eye distances or 3.6 eye-to-mouth distances wide. A crop stays just inside
+# it: then a generated face brings no real surroundings along, and how much is seen around a face tells nothing.
+_SIDE_PER_EYES, _SIDE_PER_MOUTH, _CENTRE_TOWARDS_MOUTH = 3.7, 3.3, 0.1
+_MOUTH_CORNERS = [48, 54]
 
 
 def portrait_box(face: Face, size: tuple[int, int]) -> Box:
     """The square around a face that is judged as that face, inside a picture of `size`."""
-    left, top, right, bottom = face.box
-    side = min(round(_PORTRAIT_PER_BOX * max(right - left, bottom - top)), *size)
-    x = min(max(round((left + right - side) / 2), 0), size[0] - side)
-    y = min(max(round((top + bottom - side) / 2), 0), size[1] - side)
+    points = np.array(face.landmarks) + 0.5
+    eyes = eye_centres(points)
+    to_mouth = points[_MOUTH_CORNERS].mean(axis=0) - eyes.mean(axis=0)
+    wanted = max(_SIDE_PER_EYES * math.dist(*eyes), _SIDE_PER_MOUTH * math.hypot(*to_mouth), MIN_SIDE)
+    side = min(round(wanted), *size)
+    corner = eyes.mean(axis=0) + _CENTRE_TOWARDS_MOUTH * to_mouth - side / 2
+    x, y = corner.round().clip(0, np.subtract(size, side)).astype(int).tolist()
     return x, y, x + side, y + side
 
 

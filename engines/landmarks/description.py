@@ -17,5 +17,4 @@ LANDMARKS = Description(
     loader="ganscope.engines.landmarks.detector:LandmarkDetector.load",
     trainer="ganscope.trainers.landmarks.training:train_landmarks",
     downloads=_locator,
-    reads_traces=False,
 )

@@ -34,6 +34,10 @@ class Orientation(NamedTuple):
         unflipped = np.where([self.flip_x, self.flip_y], np.subtract(size, points), points)
         return unflipped[..., ::-1] if self.swap_axes else unflipped
 
+    def grid_before(self, grid: np.ndarray) -> np.ndarray:
+        unflipped = grid[:: -1 if self.flip_y else 1, :: -1 if self.flip_x else 1]
+        return unflipped.T if self.swap_axes else unflipped
+
     def box_before(self, box: Box, size: tuple[int, int]) -> Box:
         left, top, right, bottom = box
         if self.flip_x:

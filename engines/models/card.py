@@ -40,6 +40,8 @@ class Rule(Struct, frozen=True, kw_only=True):
     bounds: tuple[float, float]
     # True for a taught head's, whose threshold is strict enough to accuse without raising the others'.
     beside: bool = False
+    # The rise in log ratio, near the threshold, that makes it e times rarer in real pictures. True ratios need at most 1.
+    tail: float = 1.0
 
     @property
     def signals(self) -> frozenset[str]:

@@ -25,7 +25,7 @@ def region_names(record: Record) -> list[str]:
         elif region.kind == "face":
             names.append(face_name(region.box, record.faces))
         else:
-            names.append("the area")
+            names.append("the area" if region.score is not None else "the area that differs")
     return names
 
 

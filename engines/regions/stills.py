@@ -10,11 +10,12 @@ from ganscope.engines.examiner import Examiner
 from ganscope.engines.finding import MIN_SIDE, Finding
 from ganscope.engines.landmarks.crops import portrait_box
 from ganscope.engines.media.picture import Picture
-from ganscope.engines.record import Box, Face, Reason, Region
+from ganscope.engines.record import Box, Face, Reason, Region, RegionKind
 from ganscope.engines.regions.layout import Inset, Layout, find_layout
 from ganscope.engines.regions.names import face_name
 from ganscope.engines.regions.texture import area, shared_area
 from ganscope.engines.settings import Settings
+from ganscope.engines.verdict.decide import rule_on
 
 MOST_PICTURES = 24
 MOST_FACES = 8
@@ -35,7 +36,7 @@ def gap(kind: str, text: str) -> Reason:
 
 class StillExaminer:
     def __init__(self, examiner: Examiner, settings: Settings) -> None:
-        self._examiner = examiner
+        self._examiner, self._settings = examiner, settings
         self._nothing_found = {engine.name: Finding("There is no photo to read.") for engine in settings.known_engines}
 
     def examine(self, picture: Picture, most_pictures: int = MOST_PICTURES, most_faces: int = MOST_FACES) -> Examined:
@@ -43,7 +44,7 @@ class StillExaminer:
         layout = _layout_of(picture)
         large = sorted(filter(_large_enough, layout.insets), key=lambda inset: -area(inset.box))[:most_pictures]
         insets = [inset for inset in layout.insets if inset in large]
-        parts = [Part(self._examiner.examine(picture))] if layout.whole else []
+        parts = [Part(self._searched(picture))] if layout.whole else []
         parts += self._insets(picture, insets)
         faces, faces_left = self._faces(picture, parts, most_faces)
         gaps = []
@@ -61,17 +62,27 @@ class StillExaminer:
         cut_out = _cut_out(picture, box)
         layout = _layout_of(cut_out)
         has_photo = layout.whole or layout.insets
-        examination = self._examiner.examine(cut_out, "area") if has_photo else self._only_text(cut_out)
+        examination = self._searched(cut_out, "area") if has_photo else self._only_text(cut_out)
         return Part(examination, Region("area", box), "the area")
+
+    def _searched(self, picture: Picture, region: RegionKind | None = None) -> Examination:
+        return self._all_searched([picture], region)[0]
+
+    def _all_searched(self, pictures: list[Picture], region: RegionKind | None) -> list[Examination]:
+        """The engines judge a picture as a whole, so one that they would clear could still hold a generated area."""
+        return [
+            replace(found, foreign_area=self._examiner.foreign_area(picture))
+            if rule_on(found, self._settings.calibration).ground == "absent"
+            else found
+            for picture, found in zip(pictures, self._examiner.examine_all(pictures, region), strict=True)
+        ]
 
     def _only_text(self, picture: Picture) -> Examination:
         return Examination(picture.size, picture.quality, self._nothing_found, _ONLY_TEXT)
 
     def _insets(self, picture: Picture, insets: list[Inset]) -> Iterator[Part]:
         cut_outs = [_cut_out(picture, inset.judged_box) for inset in insets]
-        for number, (inset, found) in enumerate(
-            zip(insets, self._examiner.examine_all(cut_outs, "picture"), strict=True), 1
-        ):
+        for number, (inset, found) in enumerate(zip(insets, self._all_searched(cut_outs, "picture"), strict=True), 1):
             is_portrait = len(found.faces) == 1 and _fills(found.faces[0], found.size)
             name = f"the face in picture {number}" if is_portrait else f"picture {number}"
             yield Part(found, Region("picture", inset.box, round=inset.round), name, inset.judged_box[:2])
@@ -82,7 +93,7 @@ class StillExaminer:
         portraits: list[Box] = []
         boxes: list[Box] = []
         for part in reversed(parts):
-            left, top = origin = part.origin or (0, 0)
+            left, top = origin = part.corner
             for face in part.examination.faces:
                 every_face.append(shifted_face(face, origin))
                 x0, y0, x1, y1 = portrait_box(face, part.examination.size)
@@ -124,7 +135,7 @@ def _same(one: Box, other: Box) -> bool:
 
 
 def _fills(face: Face, size: tuple[int, int]) -> bool:
-    return area(portrait_box(face, size)) >= size[0] * size[1] / 4
+    return area(portrait_box(face, size)) >= size[0] * size[1] / 6
 
 
 def _large_enough(inset: Inset) -> bool:

@@ -26,6 +26,8 @@ class ResidualDetector:
         return cls(model.card.preprocessing["kinds"], model.card.preprocessing["most_side"], model.arrays(), device)
 
     def prepare(self, picture: Picture, region: RegionKind | None) -> tuple[NoiseStatistics, int] | Finding:
+        if region == "face":
+            return Finding("A face is too small a part of its picture to show a grid.")
         regime = REGIMES.index(picture.quality.regime)
         return unfit_for_textures(picture) or (measure_noise(picture, self._most_side), regime)
 

@@ -27,6 +27,7 @@ class Weighed:
     clear_below: float | None
     bounds: tuple[float, float] | None
     likeliest_kind: str | None
+    tail: float
 
 
 def probability(log_ratio: float) -> float:
@@ -90,6 +91,7 @@ class Calibration:
             log_ratio - doubt if any(rule.may_clear for rule in rules) else None,
             rules[0].bounds if len(rules) == 1 else None,
             _likeliest_kind(leading, logits),
+            rules[0].tail if len(rules) == 1 else 1.0,
         )
 
 

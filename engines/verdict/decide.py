@@ -1,7 +1,7 @@
 """The only code that makes a verdict. It is pure, so calibration and evaluation call it too."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
@@ -9,7 +9,7 @@ from msgspec import structs
 
 from ganscope.engines.examination import Examination, Part
 from ganscope.engines.media.claims import Provenance
-from ganscope.engines.record import Reason, Record, Verdict
+from ganscope.engines.record import Reason, Record, Region, Verdict
 from ganscope.engines.verdict import reasons
 from ganscope.engines.verdict.calibration import Calibration, Weighed, log_odds, probability
 from ganscope.engines.verdict.details import with_details
@@ -35,23 +35,23 @@ class Ruling:
 
     @property
     def excess(self) -> float:
-        """How far past the threshold for accusing its evidence lies."""
+        """How far past the threshold for accusing its evidence lies, as the log of how much rarer that makes it."""
         if self.weighed is None or self.ground == "unfit":
             return -math.inf
-        return self.weighed.log_ratio - self.weighed.accuse_from
+        return (self.weighed.log_ratio - self.weighed.accuse_from) / self.weighed.tail
 
 
 def rule_on(examination: Examination, calibration: Calibration, parts: float = 1) -> Ruling:
-    """As one of a file's `parts`. Each needs that many times the odds, so more parts bring no more false alarms."""
+    """As one of a file's `parts`. Each needs evidence that many times rarer in real pictures, so false alarms stay level."""
     if not (logits := examination.logits):
         return Ruling("unfit" if examination.unfit else "unjudged", None)
     weighed = calibration.weigh(logits, examination.regimes)
-    weighed = replace(weighed, accuse_from=weighed.accuse_from + math.log(parts))
+    weighed = replace(weighed, accuse_from=weighed.accuse_from + weighed.tail * math.log(parts))
     return Ruling(_ground(examination, weighed), weighed)
 
 
 def tries_among(excesses: Sequence[float], shares: Sequence[float]) -> float:
-    """How many times the usual odds a part needs, by Simes's rule: parts that pass together pool their `shares`.
+    """How many times rarer a part's evidence must be, by Simes's rule: parts that pass together pool their `shares`.
 
     The shares add up to 1. A fifth of a video needs five times the odds, on however many frames it was judged.
     """
@@ -83,10 +83,10 @@ def decide(
         for one, its in zip(parts, rulings, strict=True)
         if one.region
     ]
-    record = structs.replace(_with_weight(record, ruling, calibration), regions=regions)
+    record = structs.replace(_with_weight(record, ruling, calibration), regions=[*regions, *_foreign_areas(parts)])
     ground = ruling.ground
     if ground == "absent" and (not_examined or any(other.ground != "absent" for other in rulings)):
-        ground = "partly_examined"
+        ground = "foreign_area" if any(other.ground == "foreign_area" for other in rulings) else "partly_examined"
     evidence = [
         *reasons.from_findings(part.examination, calibration),
         *reasons.from_parts(parts, tries, ruling.verdict),
@@ -142,7 +142,16 @@ def _ground(examination: Examination, weighed: Weighed) -> Ground:
         return "cannot_clear"
     if weighed.log_ratio >= weighed.clear_below:
         return "weak"
-    return "too_compressed" if examination.quality.compression == "heavy" else "absent"
+    if examination.quality.compression == "heavy":
+        return "too_compressed"
+    return "foreign_area" if examination.foreign_area else "absent"
+
+
+def _foreign_areas(parts: Sequence[Part]) -> Iterator[Region]:
+    for part in parts:
+        if box := part.examination.foreign_area:
+            x, y = part.corner
+            yield Region("area", (box[0] + x, box[1] + y, box[2] + x, box[3] + y), verdict="inconclusive")
 
 
 def _with_weight(record: Record, ruling: Ruling, calibration: Calibration) -> Record:

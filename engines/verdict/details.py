@@ -47,7 +47,7 @@ def _showing_faces(worst: Part, parts: Sequence[Part]) -> Sequence[Part]:
 def _spectrum(finding: Finding, score: float, part: Part, calibration: Calibration) -> Spectrum | None:
     if not (reading := finding.spectrum):
         return None
-    left, top = _origin(part)
+    left, top = part.corner
     tiles = [
         Tile(left + x, top + y, round(_score_of(logit, finding, part, calibration), 3)) for x, y, logit in reading.tiles
     ]
@@ -58,7 +58,7 @@ def _spectrum(finding: Finding, score: float, part: Part, calibration: Calibrati
 def _faces(part: Part, calibration: Calibration) -> list[Face]:
     return [
         structs.replace(
-            shifted_face(face, _origin(part)),
+            shifted_face(face, part.corner),
             score=None if logit is None else _score_of(logit, finding, part, calibration),
         )
         for finding in part.examination.findings.values()
@@ -69,7 +69,3 @@ def _faces(part: Part, calibration: Calibration) -> list[Face]:
 def _score_of(logit: float, finding: Finding, part: Part, calibration: Calibration) -> float:
     """What the engine would score if its whole finding were like this tile or face."""
     return calibration.alone(dict.fromkeys(finding.logits, logit), part.examination.regimes)[0]
-
-
-def _origin(part: Part) -> tuple[int, int]:
-    return part.origin or (part.region.box[:2] if part.region else (0, 0))

@@ -13,15 +13,17 @@ from ganscope.engines.verdict.calibration import Calibration
 # Why a verdict is what it is.
 Ground = Literal[
     "strong", "weak", "absent", "unfit", "unjudged", "cannot_clear", "too_compressed", "partly_examined", "doubted",
-    "one_of_many",
+    "one_of_many", "foreign_area",
 ]  # fmt: skip
 LEANS_FROM, _TYPICAL_FROM, _AGAINST_BELOW = 0.8, 0.95, 0.2
 _MOST_NAMED = 3
 _HEADLINES: dict[Ground, str] = {
     "strong": "The signs of generation{where} are stronger than in almost any real picture measured{maker}.",
     "weak": "The evidence is too weak to call either way.",
-    "absent": "As a whole it lacks the signs that the generators measured nearly always leave, though a small "
-    "generated area could be missed.",
+    "absent": "It lacks the signs that the generators measured nearly always leave, and no area stands out. A small or "
+    "seamless edit could be missed.",
+    "foreign_area": "As a whole it shows no sign of generation, but an area differs from the rest, as one that was "
+    "pasted in or redrawn does.",
     "unjudged": "Nothing here could be judged.",
     "cannot_clear": "Nothing strong was found, but these engines and models cannot rule a generator out.",
     "too_compressed": "Nothing was found, but the picture is too compressed for traces to have shown.",
@@ -99,7 +101,7 @@ def from_findings(examination: Examination, calibration: Calibration) -> Iterato
 
 def from_parts(parts: Sequence[Part], tries: float, verdict: Verdict) -> Iterator[Reason]:
     if round(tries) > 1 and verdict != "no_artifacts_found":
-        text = f"{len(parts)} parts were judged, so each needed {tries:.0f} times the usual odds to be accused."
+        text = f"{len(parts)} parts were judged, so each needed evidence {tries:.0f} times rarer in real pictures."
         yield Reason("parts", "weakens", text)
 
 

@@ -13,9 +13,11 @@ from ganscope.engines.jobs.progress import finish
 from ganscope.engines.media.picture import Picture
 from ganscope.engines.models.held_back import HeldBack
 from ganscope.engines.problems import Problem
+from ganscope.engines.record import REGIMES
 from ganscope.engines.settings import Settings
-from ganscope.trainers.backbone import teaching, training
+from ganscope.trainers.backbone import faces, teaching, training
 from ganscope.trainers.calibration.fusion import train_fusion
+from ganscope.trainers.data import handling
 from ganscope.trainers.data.dataset import list_data, list_folder
 from ganscope.trainers.heads import extraction
 from ganscope.trainers.heads.examples import FOLDS, HELD_OUT, Labels, gather_examples
@@ -79,6 +81,21 @@ def test_trained_heads_share_features_join_and_find_the_artifact_in_another_phot
     real, fake = (analyser.analyse_picture("", Picture(one)) for one in (photo("rocket"), checkered(photo("rocket"))))
     assert real.score < 0.5 < fake.score
     assert fake.likelihood_ratio <= 20
+
+
+def test_face_heads_are_fitted_again_and_nothing_else_changes(data, tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "BackboneDesign", lambda: SHALLOW)
+    for module in (training, faces):
+        monkeypatch.setattr(module, "RECIPES", dict.fromkeys(training.RECIPES, HeadRecipe(4, 5, 3e-3, 1, 0.1)))
+    monkeypatch.setattr(handling, "_largest_portrait", lambda image, _: image)
+    samples, run = list_data(data), Run(tmp_path / "a.safetensors", "train", "a", device="cpu")
+    before = (model := finish(training.train_backbone(samples, run))).arrays()
+    monkeypatch.setattr(handling, "_largest_portrait", lambda image, _: image.crop((0, 0, 140, 140)))
+    after = finish(faces.refit_faces(model, samples, run)).arrays()
+    changed = {name for name in before if not np.array_equal(before[name], after[name])}
+    assert {"first.face.hidden", "join.second.face"} <= changed
+    assert {name for name in changed if "face" not in name} == {logit := "held_back.logit.backbone.generated"}
+    assert set(before["held_back.regime"][before[logit] != after[logit]]) == {REGIMES.index("face")}
 
 
 def test_a_taught_head_finds_its_generator_and_leaves_the_shipped_heads_as_they_were(tmp_path, monkeypatch, analyser):

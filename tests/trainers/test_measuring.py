@@ -17,7 +17,7 @@ from ganscope.trainers.evaluation import metrics
 scores = st.lists(st.integers(0, 9), min_size=2, max_size=40).map(np.array)
 
 
-def gaussians(seed, count=6000, kind="today", engine="spectrum"):
+def gaussians(seed, count=6000, kind="today", engine="backbone"):
     """Classes two deviations apart, whose true log likelihood ratio is twice the logit."""
     random = np.random.default_rng(seed)
     fake, zeros = random.random(count) < 0.25, np.zeros(count, int)
@@ -60,7 +60,7 @@ def test_a_perfect_auroc_on_few_pictures_has_a_wide_interval():
 @given(st.integers(0, 8))
 def test_calibration_recovers_the_true_ratio_and_keeps_its_promises_on_fresh_pictures(seed):
     rule = calibrate(gaussians(seed))[0]
-    assert (rule.terms["today"].weights["spectrum"], rule.terms["today"].bias) == pytest.approx((2, 0), abs=0.2)
+    assert (rule.terms["today"].weights["backbone"], rule.terms["today"].bias) == pytest.approx((2, 0), abs=0.2)
     fresh = gaussians(seed + 100, 40_000)
     ratios = log_ratio_of(rule, fresh.logits)
     assert np.mean(ratios[~fresh.fake] >= rule.accuse_from) <= 0.01
@@ -68,10 +68,21 @@ def test_calibration_recovers_the_true_ratio_and_keeps_its_promises_on_fresh_pic
     assert metrics.calibration_error(expit(ratios[~fresh.fake]), expit(ratios[fresh.fake])) < 0.03
 
 
+@pytest.mark.parametrize("parts", [2, 8, 40])
+def test_more_parts_bring_no_more_false_alarms_than_one(parts):
+    rule, fresh = calibrate(gaussians(0, 20_000))[0], gaussians(1, 2_000_000)
+    ratios = log_ratio_of(rule, fresh.logits)[~fresh.fake]
+    assert rule.tail < 1
+    assert parts * np.mean(ratios >= rule.accuse_from + rule.tail * np.log(parts)) <= np.mean(
+        ratios >= rule.accuse_from
+    )
+    assert calibrate(gaussians(0, 1000))[0].tail == 1
+
+
 def test_one_awkward_real_source_raises_the_threshold():
     rows = gaussians(0)
     awkward = (rows.source == 0) & ~rows.fake
-    rows.logits["spectrum"][awkward] += 1.5
+    rows.logits["backbone"][awkward] += 1.5
     rule = calibrate(rows)[0]
     assert np.mean(log_ratio_of(rule, rows.rows(awkward).logits) >= rule.accuse_from) <= 0.03
 
@@ -85,10 +96,10 @@ def test_an_engine_that_points_the_wrong_way_gets_no_weight():
 @pytest.mark.parametrize(
     ("kind", "engine", "may_clear"),
     [
-        ("today", "spectrum", True),
-        ("gan", "spectrum", False),
-        ("simulated", "spectrum", False),
-        ("today", "landmarks", False),
+        ("today", "backbone", True),
+        ("gan", "backbone", False),
+        ("simulated", "backbone", False),
+        ("today", "spectrum", False),
     ],
 )
 def test_quoted_rates_are_those_of_the_verdict_that_can_be_given(kind, engine, may_clear):

@@ -53,7 +53,7 @@ def fit_heads(
     heads = list(product(recipes, VIEWS))
     for number, (stage, view) in enumerate(heads):
         among = examples.features.rows_with(f"{stage}.{view}")
-        if view == "whole" or _has_every_class(examples, among):
+        if (view == "whole" and len(among)) or _has_every_class(examples, among):
             recipe = recipes[stage]._replace(hidden=_FACE_UNITS) if view == "face" else recipes[stage]
             fitting = fit_head(
                 examples.features.column(f"{stage}.{view}"), examples.labels(among), recipe, device, seed
@@ -67,8 +67,15 @@ def fit_heads(
 
 def fit_cascade(examples: Examples, logits: ViewLogits) -> tuple[Arrays, np.ndarray]:
     """The joins and the limits of what is decided, and each row's log ratios as a scan would give them."""
+    joins, first, second = fit_joins(examples, logits)
+    decided = _decided_limits(first, examples)
+    return joins | {"decided": decided}, cascade_ratios(first, second, decided)
+
+
+def fit_joins(examples: Examples, logits: ViewLogits) -> tuple[Arrays, np.ndarray, np.ndarray]:
+    """With each row's log ratios after the first network, and after both."""
     design, arrays = BackboneDesign(), {}
-    ratios = {stage: np.full_like(logits["first", "whole"], np.nan) for stage in RECIPES}
+    ratios = {stage: np.full((len(examples.samples), len(examples.kinds)), np.nan) for stage in RECIPES}
     for views, among in _rows_by_views(examples, logits):
         heads = [("first", view) for view in views[: design.first.most_views]]
         for stage, read in (("first", heads), ("second", [*heads, *product(["second"], views)])):
@@ -76,9 +83,11 @@ def fit_cascade(examples: Examples, logits: ViewLogits) -> tuple[Arrays, np.ndar
             arrays[join_name(stage, views)] = join = _fit_join(evidence, examples, among)
             unjoined = np.isnan(ratios[stage][among, 0])
             ratios[stage][among[unjoined]] = joined(evidence[unjoined], join)
-    first, second = ratios.values()
-    arrays["decided"] = _decided_limits(first, examples)
-    return arrays, first + undecidedness(first, arrays["decided"])[:, None] * (second - first)
+    return arrays, ratios["first"], ratios["second"]
+
+
+def cascade_ratios(first: np.ndarray, second: np.ndarray, decided: np.ndarray) -> np.ndarray:
+    return first + undecidedness(first, decided)[:, None] * (second - first)
 
 
 def _rows_by_views(examples: Examples, logits: ViewLogits) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:

@@ -39,6 +39,7 @@ _LEAST_ROWS = 80
 # A regime's rule leans on the other regimes' rows this much, so one with few rows of its own is still sound.
 _OTHER_REGIMES = 0.03
 _RIDGE = 1e-3
+_TAIL_SHARE, _LEAST_PICTURES_IN_A_TAIL, _LEAST_TAIL = 0.03, 40, 0.5
 _FACE = REGIMES.index("face")
 
 
@@ -64,7 +65,7 @@ def calibrate(rows: HeldBack, signals: Collection[str] = ()) -> list[Rule]:
     caution = _SIMULATED if kinds == [SIMULATED] else _USUAL
     caution = caution._replace(false_alarms=caution.false_alarms / len(kinds))
     # Finding nothing means something only if today's generators, or the user's own, were there to be found.
-    may_clear = bool({TODAY, GENERATED} & set(kinds)) and any(ENGINES[engine_of(one)].reads_traces for one in signals)
+    may_clear = bool({TODAY, GENERATED} & set(kinds)) and any(ENGINES[engine_of(one)].last_look for one in signals)
     finished = []
     for regime, rule in rules.items():
         own = rows.regime == REGIMES.index(regime)
@@ -83,7 +84,8 @@ def calibrate(rows: HeldBack, signals: Collection[str] = ()) -> list[Rule]:
                 bounds=supported_bounds(ratios[once & ~rows.fake], ratios[once & rows.fake]),
             )
         )
-    return finished
+    tail = _tail(finished, by_kind, rows)
+    return [replace(rule, tail=tail) for rule in finished]
 
 
 def one_row_a_picture(rows: HeldBack, among: np.ndarray) -> np.ndarray:
@@ -147,6 +149,19 @@ def _accusing_threshold(
     overall = np.quantile(ratios[together], 1 - caution.false_alarms, method="inverted_cdf", weights=weights)
     families = bounds(rows.family, _FALSE_ALARMS_IN_A_FAMILY)
     return float(max(math.log(caution.least_odds), overall, *sources, *families)) + 1e-3
+
+
+def _tail(rules: list[Rule], ratios: dict[str, np.ndarray], rows: HeldBack) -> float:
+    """The scale of an exponential tail that is fitted to the highest real rows, raised by two standard errors."""
+    excess = np.full(len(rows.key), -np.inf)
+    for rule in rules:
+        own = ~rows.fake & (rows.regime == REGIMES.index(rule.regime))
+        excess[own] = np.max([ratios[kind][own] - term.accuse_from for kind, term in rule.terms.items()], axis=0)
+    start = np.quantile(excess[np.isfinite(excess)], 1 - _TAIL_SHARE)
+    pictures = len(np.unique(rows.key[excess > start]))
+    if pictures < _LEAST_PICTURES_IN_A_TAIL:
+        return 1.0
+    return float(np.clip((excess[excess > start] - start).mean() * (1 + 2 / math.sqrt(pictures)), _LEAST_TAIL, 1))
 
 
 def _clearing_threshold(ratios: np.ndarray, rows: HeldBack, alike: np.ndarray, own: np.ndarray) -> float:

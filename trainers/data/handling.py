@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 import torch
-from PIL import Image
+from PIL import Image, ImageOps
 
 from ganscope.engines.landmarks.crops import portrait_box
 from ganscope.engines.landmarks.faces import FaceReader
@@ -88,8 +88,13 @@ def _largest_portrait(image: Image.Image, random: np.random.Generator) -> Image.
         return None
     portrait = image.crop(portrait_box(faces[0], image.size))
     if portrait.width > 512 or random.random() < 0.5:
-        portrait = resized(portrait, min(1.0, random.choice([144, 176, 224, 288, 384, 512]) / portrait.width))
-    return randomly_compressed(portrait, random) if random.random() < 0.7 else portrait
+        portrait = resized(portrait, min(1.0, random.choice([136, 160, 192, 240, 320, 448]) / portrait.width))
+    if random.random() < 0.3:
+        return portrait
+    # It is cut out after the picture was saved, so JPEG's grid lies anywhere in it.
+    margin = (*random.integers(0, 16, 2).tolist(), 0, 0)
+    saved = randomly_compressed(ImageOps.expand(portrait, margin, "grey"), random)
+    return ImageOps.crop(saved, margin)
 
 
 @cache

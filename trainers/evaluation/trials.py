@@ -15,6 +15,7 @@ from ganscope.engines.jobs.progress import Work
 from ganscope.engines.media.decode import decode_image
 from ganscope.engines.media.evidence import open_evidence, read_image_bytes
 from ganscope.engines.media.picture import Picture
+from ganscope.engines.models.card import FUSION
 from ganscope.engines.problems import Problem
 from ganscope.engines.settings import Settings
 from ganscope.trainers.data.conditions import CONDITIONS
@@ -55,9 +56,10 @@ def run_trials(
 def cached_trials(
     folder: Path, samples: list[Sample], conditions: Sequence[str], settings: Settings, jobs: int
 ) -> Work[list[Attempt]]:
-    """What the engines find does not depend on the fusion, so it is kept in `folder` for any other."""
+    """Kept in `folder`. The fusion's rules count, since they say which pictures are searched for areas."""
     engines = [settings.by_kind[engine].sha256 for engine in settings.engines]
-    path = folder / f"trials-{fingerprint(samples, engines, list(conditions))}.msgpack"
+    rules = settings.by_kind[FUSION].card.calibration
+    path = folder / f"trials-{fingerprint(samples, engines, rules, list(conditions))}.msgpack"
     if not path.exists():
         attempts, _ = yield from run_trials(samples, conditions, settings, jobs)
         write_whole(path, msgspec.msgpack.encode([(one.sample.name, *one[1:]) for one in attempts]))

@@ -30,7 +30,7 @@ _SIZES = (321, 700)
 
 
 class Labels(NamedTuple):
-    """Of some rows. `weights` has a column for each of a head's outputs."""
+    """Of some rows. `weights` has a column for each of a head's outputs, and so may `fake`."""
 
     fake: np.ndarray
     folds: np.ndarray

@@ -35,7 +35,7 @@ def fit_head(stored: np.ndarray, labels: Labels, recipe: HeadRecipe, device: tor
     torch.manual_seed(seed)
     features, mean, deviation = _standardised(stored, device)
     folds, heads = torch.from_numpy(labels.folds).to(device), FOLDS + 1
-    fake = torch.from_numpy(labels.fake).to(device)
+    fake = torch.from_numpy(labels.fake).to(device).view(len(folds), 1, -1)
     weights = _weights_by_head(torch.from_numpy(labels.weights).float().to(device), fake, folds)
     count, width = features.shape
     hidden = 0.3 * width**-0.5 * torch.randn(width, heads * recipe.hidden, device=device)
@@ -55,7 +55,7 @@ def fit_head(stored: np.ndarray, labels: Labels, recipe: HeadRecipe, device: tor
         batch = torch.randint(count, (size,), device=device)
         with mixed_precision(device):
             logits = logits_of(functional.dropout(features[batch].float(), recipe.dropout)).float()
-        targets = fake[batch, None, None].float().expand_as(logits)
+        targets = fake[batch].float().expand_as(logits)
         loss = functional.binary_cross_entropy_with_logits(logits, targets, weights[batch], reduction="sum")
         optimizer.zero_grad()
         (loss * count / size).backward()
@@ -92,6 +92,5 @@ def _weights_by_head(weights: Tensor, fake: Tensor, folds: Tensor) -> Tensor:
     """By row, head and kind. For each head and kind, either class sums to a half."""
     learns = (folds[:, None] != torch.arange(FOLDS + 1, device=folds.device)) & (folds[:, None] != HELD_OUT)
     weights = weights[:, None] * learns[..., None]
-    for members in (fake, ~fake):
-        weights[members] /= 2 * weights[members].sum(dim=0) + 1e-12
-    return weights
+    fakes, reals = ((weights * members).sum(dim=0) for members in (fake, ~fake))
+    return weights / (2 * torch.where(fake, fakes, reals) + 1e-12)

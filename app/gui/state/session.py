@@ -6,7 +6,6 @@ from concurrent.futures import Future
 from contextlib import ExitStack
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from ganscope.app.casework.case import SUFFIX, Case
@@ -20,6 +19,7 @@ from ganscope.app.gui.state.unnamed import discard_case, is_unnamed, lock_case, 
 from ganscope.app.scanning.pools import PATIENCE_SECONDS, LocalPool
 from ganscope.app.scanning.status import Status
 from ganscope.app.scanning.triage import Triage
+from ganscope.engines.finding import AreaMap
 from ganscope.engines.jobs.parallel import default_jobs
 from ganscope.engines.problems import Problem
 from ganscope.engines.record import Box, Record
@@ -171,7 +171,7 @@ class Session(QObject):
     def judge_area(self, row: Row, box: Box, seconds: float | None) -> Future[Record]:
         return self._pool.judge_region(self.settings, row.path, row.sha256 or "", box, seconds)
 
-    def map_of(self, row: Row, seconds: float | None) -> Future[np.ndarray]:
+    def map_of(self, row: Row, seconds: float | None) -> Future[AreaMap]:
         return self._pool.submit(map_picture, self.settings, row, seconds, seconds=PATIENCE_SECONDS, urgent=True)
 
     def mark(self, change: Callable[[Marks], list[int]]) -> None:

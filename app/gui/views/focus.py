@@ -166,7 +166,7 @@ class Focus(QObject):
     def _make_map(self) -> None:
         if self._row:
             future = self._session.map_of(self._row, self._seconds)
-            self._background.watch("map", future, self._image.show_scores, self._image.map_note.setText)
+            self._background.watch("map", future, self._image.lay_map, self._image.map_note.setText)
 
     def _follow_area(self) -> None:
         self._background.forget("area")

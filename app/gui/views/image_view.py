@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtWidgets import QLabel, QWidget
@@ -19,6 +18,7 @@ from ganscope.app.gui.views.layers import SCORE_COLOURS, LandmarkLayer, MapLayer
 from ganscope.app.gui.views.loading import Loaded
 from ganscope.app.gui.views.picture_canvas import PictureCanvas
 from ganscope.app.wording import MAP_CAUTION
+from ganscope.engines.finding import AreaMap
 from ganscope.engines.record import Box, Record
 
 
@@ -121,9 +121,9 @@ class ImageView(QWidget):
         self._centre_area()
         self._ask_for_map()
 
-    def show_scores(self, scores: np.ndarray) -> None:
+    def lay_map(self, mapped: AreaMap) -> None:
         if self.preview:
-            self.map.show_scores(scores, *self.preview.image.size)
+            self.map.show_map(mapped, *self.preview.image.size)
             self.map_note.setText(MAP_CAUTION)
 
     def show_regions(self, regions: list[NamedRegion]) -> None:

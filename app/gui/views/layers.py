@@ -12,6 +12,7 @@ from ganscope.app import wording
 from ganscope.app.casework.marks import KeptRegion
 from ganscope.app.gui.kit.plots import MARK, chains, empty
 from ganscope.app.gui.kit.theme import DARK, outcome_colour
+from ganscope.engines.finding import AreaMap
 from ganscope.engines.landmarks.alignment import OUTLINES
 from ganscope.engines.record import Face, Region
 
@@ -87,15 +88,20 @@ class MapLayer(QGraphicsPixmapItem):
         super().__init__()
         self.scores: np.ndarray | None = None
         self.setTransformationMode(Qt.TransformationMode.SmoothTransformation)
+        self.outline = QGraphicsRectItem(self)
+        self.outline.setPen(pg.mkPen(MARK, width=3, style=Qt.PenStyle.DashLine))
 
-    def show_scores(self, scores: np.ndarray, width: int, height: int) -> None:
-        """`scores` is a grid that spans a picture of that size."""
-        self.scores = scores
+    def show_map(self, mapped: AreaMap, width: int, height: int) -> None:
+        self.scores = scores = mapped.scores
         rows, columns = scores.shape
         colours = np.ascontiguousarray(SCORE_COLOURS.map(scores))
         self.setPixmap(QPixmap.fromImage(QImage(colours.data, columns, rows, QImage.Format.Format_RGBA8888)))
         self.setTransform(QTransform.fromScale(width / columns, height / rows))
+        left, top, right, bottom = mapped.foreign_area or (0, 0, 0, 0)
+        self.outline.setRect(self.transform().inverted()[0].mapRect(QRectF(left, top, right - left, bottom - top)))
+        self.outline.setVisible(bool(mapped.foreign_area))
 
     def clear(self) -> None:
         self.scores = None
         self.setPixmap(QPixmap())
+        self.outline.hide()

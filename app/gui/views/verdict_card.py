@@ -57,7 +57,8 @@ class VerdictCard(QFrame):
         """A record holds the reasons of its worst part alone, and the rates of the file's verdict."""
         region = named.region
         verdict = region.verdict or "inconclusive"
-        meaning = wording.MEANINGS[verdict].replace("The picture", "This part")
+        stands_out = region.kind == "area" and region.score is None and not named.kept
+        meaning = wording.FOREIGN_AREA if stands_out else wording.MEANINGS[verdict].replace("The picture", "This part")
         whole = f"The file as a whole: {wording.OUTCOMES[record.verdict or 'waiting'][1].lower()}."
         self._lead(verdict, f"{meaning} {whole}", cautions, named.name)
         self._show_score(region.score, record)

@@ -5,6 +5,7 @@ from PIL import Image
 from PySide6.QtCore import QRectF, Qt
 
 from ganscope.app.wording import MAP_CAUTION, outcome_label
+from ganscope.engines.finding import AreaMap
 from ganscope.engines.record import Region
 from ganscope.resources import RESOURCES
 from tests.pictures import noise, photo, portrait, upsampled_twice, write_video
@@ -71,7 +72,9 @@ def test_map_covers_the_whole_picture_has_a_legend_and_never_outlives_its_pictur
     wait(lambda: image.map_note.text() != "Making the map…")
     assert (image.map_note.text(), image.legend.isVisible()) == (MAP_CAUTION, True)
     assert image.map.mapRectToParent(QRectF(image.map.pixmap().rect())).getRect() == pytest.approx((0, 0, 600, 400))
-    image.show_scores(np.array([[0.0, 0, 1, 1]]))
+    image.lay_map(AreaMap(np.array([[0.0, 0, 1, 1]]), (2, 4, 20, 10)))
+    outline = image.map.outline
+    assert image.map.mapRectToParent(outline.rect()).getRect() == pytest.approx((2, 4, 18, 6))
     with_map = image.canvas.grab().toImage()
     press("m")
     without = image.canvas.grab().toImage()

@@ -8,13 +8,14 @@ from ganscope.app.casework.case import Case
 from ganscope.app.reports import maps
 from ganscope.app.reports.options import ReportOptions
 from ganscope.app.reports.write import write_report
+from ganscope.engines.finding import AreaMap
 from ganscope.engines.jobs.progress import finish
 
 
 @pytest.fixture(autouse=True)
 def map_of_the_left_half(monkeypatch):
     """In place of the network, which one test runs through the command."""
-    monkeypatch.setattr(maps, "scores_of", lambda _: np.array([[1, 1, 0, 0]]))
+    monkeypatch.setattr(maps, "_map_of", lambda _: AreaMap(np.array([[1, 1, 0, 0]]), (100, 10, 140, 70)))
 
 
 @pytest.fixture

@@ -148,11 +148,12 @@ def test_details_give_the_views_and_every_tag(case, report, tmp_path):
     )
 
 
-def test_map_tints_only_what_looks_generated():
-    shown = maps.tinted(Image.new("RGB", (80, 40), (100, 100, 100)), maps.scores_of(None))
+def test_map_tints_only_what_looks_generated_and_outlines_what_differs():
+    shown = maps.map_over(Image.new("RGB", (80, 40), (100, 100, 100)), Image.new("RGB", (160, 80)))
     red, green, blue = shown.getpixel((5, 20))
     assert red > 150 > 50 > green == blue
     assert shown.getpixel((75, 20)) == (100, 100, 100)
+    assert shown.getpixel((70, 20)) == (0, 110, 255)
 
 
 def test_outline_is_drawn_where_its_region_is_and_on_a_copy():

@@ -7,7 +7,6 @@ from PIL import Image
 
 from ganscope.engines import convolutions
 from ganscope.engines.backbone import layers
-from ganscope.engines.backbone.area_map import area_map
 from ganscope.engines.backbone.cascade import undecidedness
 from ganscope.engines.backbone.cpu_network import CpuNetwork
 from ganscope.engines.backbone.design import BackboneDesign, Framing
@@ -27,20 +26,31 @@ def pooled(activations, reading):
 
 
 @pytest.mark.parametrize(
-    ("reading", "photos"), [(BackboneDesign().first, PHOTOS), (BackboneDesign().second, PHOTOS[:1])]
+    ("reading", "photos"), [(BackboneDesign().first, PHOTOS), (BackboneDesign().second, PHOTOS[:3])]
 )
 @torch.inference_mode()
 def test_our_layers_give_the_librarys_features(reading, photos):
     weights, blocks = read_weights(reading.network, reading.last_block), reading.last_block
-    library = LibraryNetwork(weights, blocks, CPU)
+    library = LibraryNetwork(weights, blocks, reading.side, CPU)
     ours = {
-        error: CpuNetwork(weights, blocks, one) for one, error in ((Precision(), 1e-4), (fastest_precision(), 0.03))
+        error: CpuNetwork(weights, blocks, reading.side, one)
+        for one, error in ((Precision(), 1e-4), (fastest_precision(), 0.03))
     }
     for name in photos:
         view = whole_view(Picture(photo(name)))
         expected = pooled(library.activations(view[None]), reading)
         for error, network in ours.items():
             assert (pooled(network.activations(view), reading) - expected).norm() < error * expected.norm()
+
+
+@given(st.floats(1e-3, 1e3), st.integers(0, 63))
+def test_a_layer_in_8_bits_keeps_rows_of_any_scale_and_with_an_outlier(scale, channel):
+    weight, rows = torch.randn(2, 64, 64, generator=torch.Generator().manual_seed(channel))
+    rows[:, channel] *= 20
+    rows[0], rows[1] = 0, scale * rows[1]
+    precision = fastest_precision()._replace(dtype=torch.float32)
+    fast, plain = (layers.writing_linear(weight, torch.zeros(64), one, 64)(rows) for one in (precision, Precision()))
+    assert ((fast - plain).norm(dim=1) <= 0.04 * plain.norm(dim=1)).all()
 
 
 @pytest.mark.parametrize("gone", ["mkldnn", "onednn", "get_capabilities"])
@@ -73,10 +83,3 @@ def test_small_copy_is_a_bicubic_one_and_each_view_has_the_networks_size(width, 
 def test_the_larger_network_is_asked_only_between_the_limits_and_fades_in():
     first = np.array([[-3, -3], [-3, -0.75], [-3, 2], [5.75, 2], [7, 2]])
     assert undecidedness(first, np.array([[-1, -1], [6, 6]])).tolist() == [0, 0.5, 1, 0.5, 0]
-
-
-@pytest.mark.parametrize(("size", "shape"), [((130, 130), (16, 16)), ((600, 230), (16, 43))])
-def test_the_map_spans_a_picture_of_any_shape(size, shape):
-    scores = area_map(photo().resize(size))
-    assert scores.shape == shape
-    assert 0 < scores.min() < scores.max() < 1

@@ -1,10 +1,16 @@
 import hashlib
 
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 
+from ganscope.engines.landmarks.alignment import rotation
+from ganscope.engines.landmarks.crops import portrait_box
 from ganscope.engines.media.orientation import ORIENTATIONS
 from ganscope.engines.media.picture import Picture
+from ganscope.engines.record import Face
 from ganscope.engines.regions.names import face_number, region_names
 from tests.composing import generated, page, pasted, quick_analyser, real, records_of, zipped
 from tests.pictures import encoded, photo, portrait, write_video
@@ -60,6 +66,16 @@ def test_each_face_of_a_group_is_a_region_under_its_number(analyser):
         left, _, right, _ = record.faces[face_number(region.box, record.faces)].box
         assert region.box[0] < left < right < region.box[2]
         assert region.verdict
+
+
+@given(st.floats(-0.2, 0.2), st.integers(256, 1024))
+def test_the_crop_of_a_face_in_stylegans_frame_holds_nothing_from_around_that_frame(roll, side):
+    points = np.zeros((68, 2))
+    points[36:42], points[42:48], points[[48, 54]] = (-0.124, -0.023), (0.124, -0.023), (0, 0.24)
+    face = Face((0, 0, 0, 0), (points @ rotation(roll).T * side + 1000).tolist())
+    left, top, right, bottom = portrait_box(face, (2000, 2000))
+    assert 1000 - side / 2 < min(left, top) < max(right, bottom) < 1000 + side / 2
+    assert right - left == bottom - top > 0.9 * side
 
 
 @pytest.mark.parametrize("member", ["", "!/a.png"])

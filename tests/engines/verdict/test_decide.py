@@ -1,3 +1,4 @@
+import dataclasses
 import math
 from copy import deepcopy
 
@@ -13,7 +14,7 @@ from ganscope.engines.media.claims import Credentials, Provenance
 from ganscope.engines.models.card import Measured, Rule, Term
 from ganscope.engines.record import REGIMES, ErrorRates, Peak, Quality, Reason, Record, Region
 from ganscope.engines.settings import Settings
-from ganscope.engines.verdict.calibration import Calibration
+from ganscope.engines.verdict.calibration import Calibration, log_odds
 from ganscope.engines.verdict.decide import decide, decide_items
 
 RATES = ErrorRates("made-up pictures", real=200, false_alarms=1, generated=100, detected=60, cleared=3)
@@ -63,6 +64,21 @@ def test_deciding_changes_nothing_and_a_file_follows_its_worst_part(logits):
     assert record.score == max(region.score for region in record.regions)
     assert (record.verdict == "likely_generated") == (2 * max(logits) - 1 >= 3 + math.log(len(logits)))
     assert (record.verdict == "no_artifacts_found") == (2 * max(logits) - 1 < -2)
+
+
+def test_among_parts_the_threshold_rises_by_the_tail_of_real_pictures():
+    record = decide([part(spectrum=0)] * 8, NO_CLAIMS, Calibration([], [rule("spectrum", tail=0.5)]))
+    assert log_odds(record.threshold) == pytest.approx(3 + math.log(8) / 2, abs=1e-3)
+
+
+@given(st.floats(-9, 9))
+def test_an_area_that_differs_keeps_a_file_from_being_cleared_and_never_accuses_it(logit):
+    other, plain = part(name="picture 1", spectrum=-2), Part(part(spectrum=logit).examination, origin=(100, 200))
+    edited = Part(dataclasses.replace(plain.examination, foreign_area=(1, 2, 30, 40)), origin=plain.origin)
+    before, after = (decide([other, one], NO_CLAIMS, ONE) for one in (plain, edited))
+    cleared = before.verdict == "no_artifacts_found"
+    assert (after.verdict, after.score) == ("inconclusive" if cleared else before.verdict, before.score)
+    assert ("an area differs" in after.headline, after.regions[-1].box) == (cleared, (101, 202, 130, 240))
 
 
 def test_the_headline_names_the_accused_part_and_the_kind_that_the_evidence_tells():
