@@ -3,8 +3,9 @@
 Both are shown. The second can keep a picture from being cleared, and never accuses one: real areas are pasted too.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,8 @@ WEIGHTS = RESOURCES / "models" / "area-map.safetensors"
 GRID = 22
 READING = Reading(SMALL_BACKBONE, 6, 8, side=GRID * PATCH)
 _SMOOTHING_PATCHES = 1.2
+# A view's features take 18 MB.
+_VIEWS_AT_ONCE = 8
 
 
 class Maps(NamedTuple):
@@ -47,11 +50,11 @@ def map_view(picture: Picture) -> np.ndarray:
     return np.asarray(reduced.resize((side, side), Image.Resampling.BICUBIC, reducing_gap=3.0))
 
 
-def patch_features(backbone: Backbone, view: np.ndarray) -> Tensor:
-    """For each patch: the hidden units around it, and how they differ from the whole picture's."""
-    hidden = backbone.patches(view[None]).float().view(1, GRID, GRID, -1).permute(0, 3, 1, 2)
-    around = functional.avg_pool2d(hidden, 3, 1, 1, count_include_pad=False).permute(0, 2, 3, 1).flatten(0, 2)
-    return torch.cat([around, around - around.mean(dim=0)], dim=1)
+def patch_features(backbone: Backbone, views: np.ndarray) -> Tensor:
+    """For each view and patch: the hidden units around it, and how they differ from the whole picture's."""
+    hidden = backbone.patches(views).float().view(len(views), GRID, GRID, -1).permute(0, 3, 1, 2)
+    around = functional.avg_pool2d(hidden, 3, 1, 1, count_include_pad=False).permute(0, 2, 3, 1).flatten(1, 2)
+    return torch.cat([around, around - around.mean(dim=1, keepdim=True)], dim=2)
 
 
 class AreaMapper:
@@ -59,10 +62,11 @@ class AreaMapper:
         self._arrays = arrays or safetensors.numpy.load_file(WEIGHTS)
         self._backbone, self._head = Backbone(READING, device), Head(unprefixed("head.", self._arrays), device)
 
-    @torch.inference_mode()
-    def maps(self, view: np.ndarray) -> Maps:
-        logits = self._head(patch_features(self._backbone, view)).T.reshape(-1, GRID, GRID).cpu().numpy()
-        return Maps(*ndimage.gaussian_filter(logits, _SMOOTHING_PATCHES, mode="nearest", axes=(1, 2)))
+    def maps(self, views: Sequence[np.ndarray]) -> Iterator[Maps]:
+        for start in range(0, len(views), _VIEWS_AT_ONCE):
+            features = patch_features(self._backbone, np.stack(views[start : start + _VIEWS_AT_ONCE]))
+            logits = self._head(features).mT.unflatten(2, (GRID, GRID)).cpu().numpy()
+            yield from starmap(Maps, ndimage.gaussian_filter(logits, _SMOOTHING_PATCHES, mode="nearest", axes=(2, 3)))
 
     def foreign_area(self, foreign: np.ndarray, size: tuple[int, int]) -> Box | None:
         """The one that stands out most, in a picture of `size`."""
@@ -89,14 +93,14 @@ class AreaSearch:
         return map_view(picture), picture.size
 
     def score(self, batch: Sequence[tuple[np.ndarray, tuple[int, int]]]) -> list[Finding]:
-        mapper = _mapper(self._device)
-        areas = (mapper.foreign_area(mapper.maps(view).foreign, size) for view, size in batch)
+        mapper, (views, sizes) = _mapper(self._device), zip(*batch, strict=True)
+        areas = (mapper.foreign_area(maps.foreign, size) for maps, size in zip(mapper.maps(views), sizes, strict=True))
         return [Finding("All of it was searched.", foreign_area=area) for area in areas]
 
 
 def area_map(image: Image.Image) -> AreaMap:
     picture, mapper = Picture(image).standard(), _mapper(torch.device("cpu"))
-    generated, foreign = map(picture.orientation.grid_before, mapper.maps(map_view(picture)))
+    generated, foreign = map(picture.orientation.grid_before, next(mapper.maps([map_view(picture)])))
     return AreaMap(expit(generated), mapper.foreign_area(foreign, image.size))
 
 

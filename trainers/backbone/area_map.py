@@ -40,13 +40,13 @@ _CALIBRATION_PASTES, _MOST_MISSED = 300, 0.03
 
 def write_area_map(data: Path, features: Path, out: Path) -> None:
     samples, device = list_data(data), choose_device("auto")
-    training, held_out = split_by_group(samples)
+    training, held_out = _split_by_group(samples)
     pastes = [*_training_pastes(training), *_redrawn_pastes(training, features / "redrawn", device)]
     rows = _examples(pastes, features, device)
     labels = Labels(rows["labels"], rows["folds"], np.ones(rows["labels"].shape))
     arrays = prefixed("head.", finish(fit_head(rows["features"], labels, _RECIPE, device, 0)).arrays)
-    mapper = AreaMapper(device, arrays)
-    peaks = [mapper.maps(view_of(paste)[0]).foreign.max() for paste in calibration_pastes(held_out)]
+    views = [_view_of(paste)[0] for paste in _calibration_pastes(held_out)]
+    peaks = [maps.foreign.max() for maps in AreaMapper(device, arrays).maps(views)]
     metadata = {
         "command": "python -m ganscope.trainers.backbone.area_map train features models/area-map.safetensors",
         "seed": "0",
@@ -57,13 +57,13 @@ def write_area_map(data: Path, features: Path, out: Path) -> None:
     write_whole(out, safetensors.numpy.save(arrays | {"stands_out_from": limit}, metadata))
 
 
-def split_by_group(samples: list[Sample]) -> tuple[list[Sample], list[Sample]]:
+def _split_by_group(samples: list[Sample]) -> tuple[list[Sample], list[Sample]]:
     some = [sample for group in by_source(samples) for sample in group[:_OF_A_SOURCE]]
     held_out = set(sorted({sample.group for sample in some})[::_ONE_GROUP_HELD_OUT_IN])
     return [one for one in some if one.group not in held_out], [one for one in some if one.group in held_out]
 
 
-def calibration_pastes(samples: list[Sample]) -> list[Paste]:
+def _calibration_pastes(samples: list[Sample]) -> list[Paste]:
     draw = _drawing([sample for sample in samples if sample.fake or sample.family != "graphic"], 1)
     return [Paste(_PASTES + seed, draw(False), draw(True), (0.1, 0.1)) for seed in range(_CALIBRATION_PASTES)]
 
@@ -118,19 +118,19 @@ def _stacked(parts: list[Arrays]) -> Arrays:
 
 def _patches_of(paste: Paste, backbone: Backbone) -> Arrays:
     """Some from either side of the seam, and none on it. Their labels are `Maps`' fields."""
-    random, (view, covered) = np.random.default_rng(paste.seed), view_of(paste)
+    random, (view, covered) = np.random.default_rng(paste.seed), _view_of(paste)
     sides = (np.flatnonzero(covered > 0.7), np.flatnonzero(covered < 0.1))
     chosen = np.concatenate([random.permutation(side)[:_PATCHES_OF_A_CLASS] for side in sides])
     foreign = covered.ravel()[chosen] > 0.5
     generated = np.where(foreign, bool(paste.donor and paste.donor.fake), paste.ground.fake)
     return {
-        "features": patch_features(backbone, view)[chosen].half().cpu().numpy(),
+        "features": patch_features(backbone, view[None])[0, chosen].half().cpu().numpy(),
         "labels": np.column_stack([generated, foreign]),
         "folds": np.full(len(chosen), paste.ground.key % FOLDS),
     }
 
 
-def view_of(paste: Paste) -> tuple[np.ndarray, np.ndarray]:
+def _view_of(paste: Paste) -> tuple[np.ndarray, np.ndarray]:
     """As a scan sees it, with the share of each patch that its area covers."""
     image, mask = pasted(paste)
     picture = Picture(image).standard()

@@ -67,9 +67,9 @@ def bullets(texts: Iterable[str], bullet: str = "•") -> str:
     return f"<table cellspacing='1'>{''.join(lines)}</table>"
 
 
-def facts(named: Iterable[Sequence[str]]) -> str:
+def facts(named: Iterable[Sequence[str]], name_width: int = 140) -> str:
     lines = (
-        f"<tr><td width='140'><b>{html.escape(name)}</b></td>"
+        f"<tr><td width='{name_width}'><b>{html.escape(name)}</b></td>"
         f"<td style='white-space: pre-wrap'>{html.escape(value)}</td></tr>"
         for name, value in named
     )

@@ -94,5 +94,5 @@ def _roc_plot(axis: str, reach: float) -> Plot:
 
 def _markup(block: Text | Table) -> str:
     if isinstance(block, Table):
-        return text.table(block.header, block.rows) if block.header else text.facts(block.rows)
+        return text.table(block.header, block.rows) if block.header else text.facts(block.rows, name_width=320)
     return text.heading(block.text) if block.style in ("title", "heading") else text.paragraph(block.text)

@@ -2,11 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from ganscope.engines.backbone.area_map import GRID, area_map
+from ganscope.engines.backbone.area_map import GRID, AreaSearch, area_map
 from ganscope.engines.examiner import Examiner
 from ganscope.engines.media.orientation import ORIENTATIONS
 from ganscope.engines.media.picture import Picture
@@ -51,6 +52,13 @@ def test_a_pasted_area_is_found_any_way_up_and_none_in_the_photo(examiner):
     assert ORIENTATIONS[5].box_before(examiner.foreign_area(Picture(turned)), turned.size) == found
     assert area_map(with_an_area()).foreign_area == pytest.approx(found, abs=1)
     assert examiner.foreign_area(Picture(photo())) is None
+
+
+def test_a_batch_gives_each_picture_its_own_answer(monkeypatch):
+    monkeypatch.setattr("ganscope.engines.backbone.area_map._VIEWS_AT_ONCE", 2)
+    search = AreaSearch(torch.device("cpu"))
+    plain, edited = (search.prepare(Picture(image), None) for image in (photo(), with_an_area()))
+    assert search.score([plain, edited, edited]) == [*search.score([plain]), *2 * search.score([edited])]
 
 
 @pytest.mark.parametrize(("clear_below", "verdicts"), [(99, ("no_artifacts_found", "inconclusive")), (-99, None)])
