@@ -27,14 +27,14 @@ from ganscope.trainers.presets import PRESETS
 from ganscope.trainers.spectrum.estimate import estimate_seconds
 
 _ALL = ",".join(ENGINES)
-# For each input: how many files the papers' pipeline gets. The other runs get more or fewer, by their speed.
-_SLOW_COUNTS = {
-    "256 px PNG": 96,
-    "1024 px faces": 64,
-    "12 MP JPEG": 12,
-    "12 MP HEIC": 8,
-    "Group photo, 12 faces": 24,
-    "720p video, 8 s": 4,
+# For each input: how many files the papers' pipeline gets, and how many a scan with all engines.
+_COUNTS = {
+    "256 px PNG": (96, 120),
+    "1024 px faces": (64, 60),
+    "12 MP JPEG": (12, 50),
+    "12 MP HEIC": (8, 20),
+    "Group photo, 12 faces": (12, 8),
+    "720p video, 8 s": (2, 12),
 }
 
 
@@ -67,18 +67,18 @@ def throughput(corpus: Path) -> None:
         inputs = {kind: sorted(folder.iterdir()) for kind, folder in make_inputs(corpus, Path(root)).items()}
         baselines.rate(pool, partial(baselines.papers, faces=True), inputs["256 px PNG"][:64])
 
-        def rates(paths: list[Path], few: int) -> list[float]:
+        def rates(paths: list[Path], few: int, heavy: int) -> list[float]:
             return [
                 baselines.rate(pool, baselines.floor, paths[: len(paths) // 2]),
                 *(baselines.rate(pool, partial(baselines.papers, faces=faces), paths[:few]) for faces in (False, True)),
                 scan_rate(paths, "spectrum"),
-                scan_rate(paths[: 3 * few], "spectrum,landmarks"),
-                scan_rate(fewer := paths[: max(few // 2, 12)], _ALL),
-                _window().scan_rate(fewer),
+                scan_rate(paths[: max(3 * few, 12)], "spectrum,landmarks"),
+                scan_rate(paths[:heavy], _ALL),
+                _window().scan_rate(paths[:heavy]),
             ]
 
         def measure(kind: str, paths: list[Path]) -> list[str]:
-            rounds = [rates(paths, _SLOW_COUNTS[kind]) for _ in range(ROUNDS)]
+            rounds = [rates(paths, *_COUNTS[kind]) for _ in range(ROUNDS)]
             floor, spectral, with_faces, fast, *slower = map(median, zip(*rounds, strict=True))
             return [
                 kind, f"{floor:.1f}", f"{spectral:.1f}", f"{with_faces:.2f}",

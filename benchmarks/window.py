@@ -53,6 +53,8 @@ def drive(measure: Callable[..., object]) -> None:
     window = MainWindow()
     window.resize(1366, 700)
     window.show()
+    # As `launch` does, which starts the workers.
+    window.open_paths([])
     print(json.dumps(measure(window, *sys.argv[1:])), flush=True)
     window.close()
     application.quit()

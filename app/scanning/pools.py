@@ -54,10 +54,10 @@ class LocalPool(ScoringWorkers):
         super().__init__(jobs, setup, open_device)
 
     def warm_up(self, settings: Settings) -> None:
-        """Returns at once. A face makes a worker load everything that it may need."""
-        face = str(RESOURCES / "samples" / "astronaut-photo.png")
+        """Returns at once. A cleared face and an undecided photo make a worker load all that it may need."""
+        samples = [str(RESOURCES / "samples" / f"{name}-photo.png") for name in ("astronaut", "cat")]
         for _ in range(min(self.size, _WARMED)):
-            self.submit(worker.analyse_files, settings, [face], seconds=PATIENCE_SECONDS)
+            self.submit(worker.analyse_files, settings, samples, seconds=PATIENCE_SECONDS)
 
     def judge_region(
         self, settings: Settings, path: str, sha256: str, box: tuple[int, int, int, int], seconds: float | None = None
