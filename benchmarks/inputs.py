@@ -54,7 +54,7 @@ def make_inputs(corpus: Path, root: Path) -> dict[str, Path]:
         "12 MP JPEG": fill(root / "camera", map(Path.read_bytes, cameras), 60, ".jpg"),
         "12 MP HEIC": fill(root / "heic", [heic.getvalue()], 20, ".heic"),
         "Group photo, 12 faces": fill(root / "group", [group_photo(faces[:12])], 150, ".jpg"),
-        "720p video, 8 s": fill(root / "video", [panning_video(load_picture(cameras[0]).image)], 16, ".mp4"),
+        "720p video, 8 s": fill(root / "video", [panning_video(load_picture(cameras[0]).image)], 48, ".mp4"),
     }
 
 

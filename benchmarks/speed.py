@@ -72,7 +72,7 @@ def throughput(corpus: Path) -> None:
                 baselines.rate(pool, baselines.floor, paths[: len(paths) // 2]),
                 *(baselines.rate(pool, partial(baselines.papers, faces=faces), paths[:few]) for faces in (False, True)),
                 scan_rate(paths, "spectrum"),
-                scan_rate(paths[: max(3 * few, 12)], "spectrum,landmarks"),
+                scan_rate(paths[: max(3 * few, 36)], "spectrum,landmarks"),
                 scan_rate(paths[:heavy], _ALL),
                 _window().scan_rate(paths[:heavy]),
             ]
