@@ -21,9 +21,10 @@ from benchmarks.steps import milliseconds_by_step
 from ganscope.app.wording import duration_text
 from ganscope.engines.jobs.parallel import default_jobs
 from ganscope.engines.jobs.progress import finish
+from ganscope.engines.problems import NotInstalled
 from ganscope.engines.registry import ENGINES
 from ganscope.trainers.data.dataset import list_folder
-from ganscope.trainers.presets import PRESETS
+from ganscope.trainers.presets import PRESETS, Recipe
 from ganscope.trainers.spectrum.estimate import estimate_seconds
 
 _ALL = ",".join(ENGINES)
@@ -180,13 +181,19 @@ def presets(corpus: Path) -> None:
             for _ in range(others.size):
                 others.submit(baselines.keep_a_core_busy)
             crowded, _ = measured_run("train", "simulator", SUMMER_PHOTOS, "--out", Path(root) / "busy.safetensors")
-    photos = list_folder(SUMMER_PHOTOS, fake=False)
+
+    def estimate(recipe: Recipe) -> str:
+        try:
+            return duration_text(finish(estimate_seconds(list_folder(SUMMER_PHOTOS, fake=False), recipe, "auto"))[0])
+        except NotInstalled as missing:
+            return str(missing)
+
     rows = (
         (
             name,
             f"{seconds / 60:.1f} min, {megabytes:.0f} MB" if name == "quick" else "",
             f"{crowded / 60:.1f} min" if name == "quick" else "",
-            duration_text(finish(estimate_seconds(photos, recipe, "auto"))[0]),
+            estimate(recipe),
         )
         for name, recipe in PRESETS.items()
     )
