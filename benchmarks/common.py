@@ -1,6 +1,7 @@
 """What the benchmarks share."""
 
 import argparse
+import importlib
 import os
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from types import ModuleType
 
 import psutil
 
@@ -34,6 +36,11 @@ def run_parts(description: str, parts: dict[str, Callable[[Path], None]]) -> Non
     arguments = parser.parse_args()
     for name in arguments.parts or parts:
         parts[name](arguments.corpus)
+
+
+def window_benchmarks() -> ModuleType:
+    """Only the parts that time the window need Qt."""
+    return importlib.import_module("benchmarks.window")
 
 
 def steady_rate(times: Sequence[float]) -> float:

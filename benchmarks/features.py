@@ -1,6 +1,5 @@
 """One file of each kind through the command line, the API and the window, and the commands that work on a case."""
 
-import importlib
 import tempfile
 import time
 import zipfile
@@ -10,7 +9,7 @@ from statistics import median
 
 import ganscope
 from benchmarks import layouts
-from benchmarks.common import STARTER, measured_run, print_table
+from benchmarks.common import STARTER, measured_run, print_table, window_benchmarks
 from benchmarks.composites import Sources
 from benchmarks.inputs import camera_photos, encoded, fill, group_photo, panning_video
 from ganscope.engines.media.evidence import load_picture
@@ -55,7 +54,7 @@ def one_file(corpus: Path) -> None:
     with tempfile.TemporaryDirectory() as name:
         inputs = _inputs(corpus, Path(name))
         every = [path for paths in inputs.values() for path in paths]
-        window = dict(zip(every, importlib.import_module("benchmarks.window").seconds_to_verdicts(every), strict=True))
+        window = dict(zip(every, window_benchmarks().seconds_to_verdicts(every), strict=True))
         ganscope.analyse(RESOURCES / "samples" / "astronaut-photo.png")
 
         def row(kind: str, paths: list[Path]) -> tuple[str, ...]:

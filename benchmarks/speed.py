@@ -1,6 +1,5 @@
 """The product beside the papers' pipeline and the floor, through the command line and the window."""
 
-import importlib
 import os
 import subprocess
 import tempfile
@@ -10,12 +9,20 @@ from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
-from types import ModuleType
 
 from PIL import Image
 
 from benchmarks import baselines, features, side_by_side
-from benchmarks.common import GANSCOPE, ROUNDS, SUMMER_PHOTOS, measured_run, print_table, run_parts, steady_rate
+from benchmarks.common import (
+    GANSCOPE,
+    ROUNDS,
+    SUMMER_PHOTOS,
+    measured_run,
+    print_table,
+    run_parts,
+    steady_rate,
+    window_benchmarks,
+)
 from benchmarks.inputs import camera_photos, encoded, files, fill, make_inputs
 from benchmarks.steps import milliseconds_by_step
 from ganscope.app.wording import duration_text
@@ -37,11 +44,6 @@ _COUNTS = {
     "Group photo, 12 faces": (12, 8),
     "720p video, 8 s": (2, 12),
 }
-
-
-def _window() -> ModuleType:
-    """Only the parts that time the window need Qt."""
-    return importlib.import_module("benchmarks.window")
 
 
 def scan_rate(paths: list[Path], engines: str, jobs: int | None = None) -> float:
@@ -75,7 +77,7 @@ def throughput(corpus: Path) -> None:
                 scan_rate(paths, "spectrum"),
                 scan_rate(paths[: max(3 * few, 36)], "spectrum,landmarks"),
                 scan_rate(paths[:heavy], _ALL),
-                _window().scan_rate(paths[:heavy]),
+                window_benchmarks().scan_rate(paths[:heavy]),
             ]
 
         def measure(kind: str, paths: list[Path]) -> list[str]:
@@ -168,7 +170,7 @@ def scale(corpus: Path) -> None:
                 root / f"{count}.ganscope",
             )
         print_table("Whole commands", ("Scan", "Seconds", "Peak MB, all processes"), rows)
-        _window().large_case(root / "100000.ganscope")
+        window_benchmarks().large_case(root / "100000.ganscope")
 
 
 def presets(corpus: Path) -> None:
@@ -212,7 +214,7 @@ if __name__ == "__main__":
             "floor": near_the_floor,
             "steps": milliseconds_by_step,
             "cores": cores,
-            "window": lambda corpus: _window().responsiveness(corpus),
+            "window": lambda corpus: window_benchmarks().responsiveness(corpus),
             "scale": scale,
             "presets": presets,
         },

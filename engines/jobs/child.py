@@ -108,7 +108,8 @@ def claim_process() -> None:
     """Set up a process that is ours, which that of the Python API's caller is not."""
     # For the helpers that libraries start, such as multiprocessing's resource tracker.
     os.environ.update(safe_environment())
-    os.environ.update(_THREADS_THAT_SLEEP | dict(os.environ))
+    for name, value in _THREADS_THAT_SLEEP.items():
+        os.environ.setdefault(name, value)
     import_torch_elsewhere()
     # Pillow warns of every oddity in a damaged file.
     warnings.filterwarnings("ignore", module=r"PIL\.")

@@ -81,8 +81,8 @@ def _drawing(samples: list[Sample], seed: int) -> Callable[[bool], Sample]:
 
 def _redrawn_pastes(samples: list[Sample], folder: Path, device: torch.device) -> Iterator[Paste]:
     """Each area shows what it showed before, so only a simulator's traces set it apart."""
-    photos = sorted((one for one in samples if one.family in ("photo", "")), key=lambda one: one.key)
-    photos = [one for one in photos if not one.fake][: _BY_AUTOGAN + _BY_AUTOENCODER]
+    photos = [one for one in samples if not one.fake and one.family in ("photo", "")]
+    photos = sorted(photos, key=lambda one: one.key)[: _BY_AUTOGAN + _BY_AUTOENCODER]
     bank = finish(build_bank(folder / "photos.patches", photos, Cutting(128, density=8), 0))
     generators, autoencoder = cycle(finish(train_simulators(folder, bank, _PLAN, device, 0))), Autoencoder(device)
     for number, (photo, generator) in enumerate(zip(photos, generators, strict=False)):

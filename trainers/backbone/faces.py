@@ -1,4 +1,4 @@
-"""Fitting a backbone model's face heads again, which needs a thirtieth of its features. Run as a module: DATA FEATURES MODEL"""
+"""Fitting a backbone model's face heads again, from the features of faces alone. Run as a module: DATA FEATURES MODEL"""
 
 import sys
 from dataclasses import replace

@@ -46,7 +46,7 @@ def pasted(paste: Paste) -> tuple[Image.Image, Image.Image]:
 def ground_of(sample: Sample, random: np.random.Generator, sides: tuple[int, int] = _SHORTER_SIDES) -> Image.Image:
     picture, side = load_picture(sample.path), random.uniform(*sides)
     image = picture.reduced(min(picture.size) / side)
-    return scaled(image, min(1.0, side / min(image.size))).copy()
+    return scaled(image, min(1.0, side / min(image.size)))
 
 
 def _random_shape(random: np.random.Generator) -> Image.Image:
