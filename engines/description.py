@@ -12,6 +12,10 @@ def _nothing(_: Card) -> tuple[str, ...]:
     return ()
 
 
+def _never(_: Card) -> bool:
+    return False
+
+
 @dataclass(frozen=True)
 class Description:
     """`loader`, `trainer` and `last_look` are `module:name`, so that only the process that runs them imports them."""
@@ -25,7 +29,7 @@ class Description:
     downloads: Callable[[Card], tuple[str, ...]] = _nothing
     # Loads a search of all of a picture that is about to be cleared. Only a scan with such an engine clears any.
     last_look: str | None = None
-    heavy: bool = False  # Whether a GPU is faster for it than the cores are.
+    heavy: Callable[[Card], bool] = _never  # Whether a GPU is faster for it than the cores are.
     quick: bool = False  # Whether it joins the first pass over a large drop.
     folder: Path = RESOURCES / "models"
 

@@ -63,6 +63,11 @@ class Settings:
         """The chosen engines that have all of their pretrained files."""
         return [engine for engine in self.engines if not self.missing_for(engine)]
 
+    @cached_property
+    def heavy(self) -> list[EngineName]:
+        """The running engines whose networks take far longer than decoding does."""
+        return [engine for engine in self.running if self.description(engine).heavy(self.by_kind[engine].card)]
+
     @property
     def used(self) -> list[ModelUsed]:
         return [self.by_kind[kind].used for kind in (*self.running, FUSION)]

@@ -15,7 +15,6 @@ from ganscope.app.scanning import worker
 from ganscope.app.scanning.pools import Pool, seconds_allowed
 from ganscope.engines.files import printable
 from ganscope.engines.jobs.child import Crashed, Hung
-from ganscope.engines.jobs.scoring_workers import is_heavy
 from ganscope.engines.record import Record
 from ganscope.engines.regions.items import pending, sum_up
 from ganscope.engines.settings import Settings
@@ -150,7 +149,7 @@ class Dispatcher:
         if waiting is None:
             return []
         settings = next(iter(waiting.values())).settings
-        most = self._share(_HEAVY_FILES if is_heavy(settings) else _LIGHT_FILES, len(waiting))
+        most = self._share(_HEAVY_FILES if settings.heavy else _LIGHT_FILES, len(waiting))
         pieces: list[_Piece] = []
         while len(pieces) < most and _bytes_of(pieces) < _CHUNK_BYTES:
             pieces.append(self._begin(waiting.popitem(last=False)[1]))
@@ -161,7 +160,7 @@ class Dispatcher:
         if not waiting:
             return []
         file = waiting[0].file
-        most = self._share(_HEAVY_ITEMS if is_heavy(file.task.settings) else _LIGHT_ITEMS, len(waiting))
+        most = self._share(_HEAVY_ITEMS if file.task.settings.heavy else _LIGHT_ITEMS, len(waiting))
         pieces: list[_Piece] = []
         while waiting and waiting[0].file is file and len(pieces) < most:
             pieces.append(waiting.popleft())

@@ -10,6 +10,10 @@ def _networks(card: Card) -> tuple[str, ...]:
     return tuple(card.preprocessing[stage]["network"] for stage in ("first", "second"))
 
 
+def _always(_: Card) -> bool:
+    return True
+
+
 BACKBONE = Description(
     name="backbone",
     title="Textures",
@@ -22,5 +26,5 @@ BACKBONE = Description(
     trainer="ganscope.trainers.backbone.training:train_backbone",
     downloads=_networks,
     last_look="ganscope.engines.backbone.area_map:AreaSearch.load",
-    heavy=True,
+    heavy=_always,
 )

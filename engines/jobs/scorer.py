@@ -55,6 +55,8 @@ class _RoutedScorer:
         self._settings = settings
         self._local = _local_scorer(settings, "cpu")
         self._remote: _RemoteScorer | None = None
+        # An owner is one core for all workers. Beside a heavy engine, its time is too dear for what any core does quickly.
+        self._kept_here = set(settings.running) - set(settings.heavy) if settings.heavy else set()
 
     @property
     def device(self) -> str:
@@ -63,7 +65,7 @@ class _RoutedScorer:
         return self._current().device
 
     def score(self, engine: str, batch: Sequence[Any]) -> "list[Finding]":
-        return self._current().score(engine, batch)
+        return (self._local if engine in self._kept_here else self._current()).score(engine, batch)
 
     def _current(self) -> "Scorer":
         owner = _route.owner if _route else None

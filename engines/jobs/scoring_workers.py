@@ -23,11 +23,6 @@ _WORKERS_A_JOB_WITH_AN_OWNER = 2
 PICTURES_A_JOB_WORTH_A_GPU = 32
 
 
-def is_heavy(settings: Settings) -> bool:
-    """Whether a picture's time goes on the networks, and not on decoding it."""
-    return any(settings.description(engine).heavy for engine in settings.running)
-
-
 class ScoringWorkers:
     """The functions that these run get their scorer from `worker_scorer`."""
 
@@ -69,7 +64,7 @@ class ScoringWorkers:
             return None
         if settings.device == "auto":
             worth_starting = pictures >= PICTURES_A_JOB_WORTH_A_GPU * self._jobs
-            if not (is_heavy(settings) and (worth_starting or "auto" in self._owners)):
+            if not (settings.heavy and (worth_starting or "auto" in self._owners)):
                 return None
         start = partial(self._workers.launcher.start, own, self._open_device, settings.device)
         return self._owners.setdefault(settings.device, _Supervisor(start))

@@ -1,6 +1,12 @@
 """The spectrum engine's entry in the registry."""
 
 from ganscope.engines.description import Description
+from ganscope.engines.models.card import Card
+
+
+def _is_a_papers_network(card: Card) -> bool:
+    return card.preprocessing.get("architecture", "compact") != "compact"
+
 
 SPECTRUM = Description(
     name="spectrum",
@@ -11,5 +17,6 @@ SPECTRUM = Description(
     "leaves peaks at 1/4 and 3/4 of its width, which is ±1/4 cycle a pixel (Zhang, Karaman and Chang, 2019).",
     loader="ganscope.engines.spectrum.detector:SpectrumDetector.load",
     trainer="ganscope.trainers.spectrum.training:train_spectrum",
+    heavy=_is_a_papers_network,
     quick=True,
 )

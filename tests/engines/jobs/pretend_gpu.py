@@ -50,5 +50,12 @@ def echo(settings, batch):
     return worker_scorer(settings).score("echo", batch)
 
 
+def engines_kept_in_the_worker(settings):
+    scorer = worker_scorer(settings)
+    for engine in settings.running:
+        scorer.score(engine, [])
+    return sorted(scorer._local._engines)
+
+
 def device_of(settings):
     return worker_scorer(settings).device

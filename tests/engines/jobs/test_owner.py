@@ -61,6 +61,14 @@ def test_owners_records_are_the_cpus(tmp_path, pool_with_owner, pool):
     assert [record.score for record in records] == pytest.approx([record.score for record in expected], abs=1e-3)
 
 
+def test_beside_a_heavy_engine_the_light_ones_stay_in_their_worker(pool_with_owner):
+    def kept(*engines):
+        settings = replace(on("fine", engines), missing=())
+        return pool_with_owner.submit(pretend_gpu.engines_kept_in_the_worker, settings).result()
+
+    assert (kept("spectrum", "residual"), kept("spectrum", "backbone")) == ([], ["spectrum"])
+
+
 @pytest.mark.parametrize("error", ["cuda", "mps", "death"])
 def test_batch_that_is_too_large_shrinks_and_stays_on_the_device(pool_with_owner, error):
     answers = pool_with_owner.submit(pretend_gpu.echo, on(f"batches {error}"), list(range(9))).result()
