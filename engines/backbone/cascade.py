@@ -18,6 +18,11 @@ def joined(logits: np.ndarray, join: np.ndarray) -> np.ndarray:
     return (logits * join[:-1]).sum(axis=-2) + join[-1]
 
 
+def blended(first: np.ndarray, second: np.ndarray, decided: np.ndarray) -> np.ndarray:
+    """Each row's log ratios, from those after the first network and after both."""
+    return first + undecidedness(first, decided)[..., None] * (second - first)
+
+
 def undecidedness(first: np.ndarray, decided: np.ndarray) -> np.ndarray:
     """From 0, where the first network's answer stands, to 1. `decided` holds each kind's low and high limit."""
     low, high = decided

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ganscope.engines.backbone.cascade import join_name, joined, undecidedness
+from ganscope.engines.backbone.cascade import blended, join_name, joined, undecidedness
 from ganscope.engines.backbone.design import BackboneDesign, Reading
 from ganscope.engines.backbone.features import Backbone, token_columns
 from ganscope.engines.backbone.single_view import SingleViewDetector
@@ -77,7 +77,7 @@ class BackboneDetector:
         if undecided := np.flatnonzero(shares).tolist():
             for index, more in zip(undecided, self._second.read([batch[index] for index in undecided])[0], strict=True):
                 second = self._joined("second", batch[index], np.vstack([logits[index], more]))
-                ratios[index] += shares[index] * (second - ratios[index])
+                ratios[index] = blended(ratios[index], second, self._arrays["decided"])
         return list(map(self._finding, batch, ratios, shares, features))
 
     @cached_property

@@ -7,13 +7,14 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from ganscope.engines.backbone.cascade import blended
 from ganscope.engines.backbone.design import BackboneDesign
 from ganscope.engines.devices import choose_device
 from ganscope.engines.jobs.progress import Work, finish
 from ganscope.engines.models.file import Model, read_model
 from ganscope.engines.models.held_back import HeldBack
 from ganscope.engines.record import REGIMES
-from ganscope.trainers.backbone.training import RECIPES, cascade_ratios, fit_heads, fit_joins
+from ganscope.trainers.backbone.training import RECIPES, fit_heads, fit_joins
 from ganscope.trainers.data.dataset import Sample, list_data
 from ganscope.trainers.heads.examples import Examples
 from ganscope.trainers.heads.extraction import extract
@@ -30,7 +31,7 @@ def refit_faces(model: Model, samples: list[Sample], run: Run) -> Work[Model]:
     examples = Examples((yield from extract(run.features_folder(), chosen, 0, design, device)), 0)
     heads, logits = yield from fit_heads(examples, RECIPES, device, run.seed)
     joins, first, second = fit_joins(examples, logits)
-    ratio_of = dict(zip(examples.rows.key.tolist(), cascade_ratios(first, second, arrays["decided"]), strict=True))
+    ratio_of = dict(zip(examples.rows.key.tolist(), blended(first, second, arrays["decided"]), strict=True))
     ratios = np.column_stack([rows.logits[f"backbone.{kind}"] for kind in design.kinds])
     ratios[is_face] = [ratio_of.get(key, np.full(len(design.kinds), np.nan)) for key in rows.key[is_face].tolist()]
     rows = replace(rows, logits={f"backbone.{kind}": ratios[:, column] for column, kind in enumerate(design.kinds)})

@@ -8,7 +8,7 @@ import torch
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from ganscope.engines.backbone.cascade import join_name, joined, undecidedness
+from ganscope.engines.backbone.cascade import blended, join_name, joined
 from ganscope.engines.backbone.design import BackboneDesign
 from ganscope.engines.backbone.views import VIEWS
 from ganscope.engines.devices import choose_device
@@ -69,7 +69,7 @@ def fit_cascade(examples: Examples, logits: ViewLogits) -> tuple[Arrays, np.ndar
     """The joins and the limits of what is decided, and each row's log ratios as a scan would give them."""
     joins, first, second = fit_joins(examples, logits)
     decided = _decided_limits(first, examples)
-    return joins | {"decided": decided}, cascade_ratios(first, second, decided)
+    return joins | {"decided": decided}, blended(first, second, decided)
 
 
 def fit_joins(examples: Examples, logits: ViewLogits) -> tuple[Arrays, np.ndarray, np.ndarray]:
@@ -84,10 +84,6 @@ def fit_joins(examples: Examples, logits: ViewLogits) -> tuple[Arrays, np.ndarra
             unjoined = np.isnan(ratios[stage][among, 0])
             ratios[stage][among[unjoined]] = joined(evidence[unjoined], join)
     return arrays, ratios["first"], ratios["second"]
-
-
-def cascade_ratios(first: np.ndarray, second: np.ndarray, decided: np.ndarray) -> np.ndarray:
-    return first + undecidedness(first, decided)[:, None] * (second - first)
 
 
 def _rows_by_views(examples: Examples, logits: ViewLogits) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:
