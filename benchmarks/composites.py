@@ -20,6 +20,7 @@ from ganscope.app.wording import share_text
 from ganscope.engines.media.evidence import load_picture
 from ganscope.engines.media.video import open_video
 from ganscope.engines.record import Box, Record, Region
+from ganscope.engines.regions.names import region_names
 from ganscope.engines.regions.texture import area, shared_area
 from ganscope.trainers.evaluation.metrics import auroc
 
@@ -133,25 +134,32 @@ def _accused(record: Record) -> bool:
     return record.verdict == "likely_generated" and (record.score or 0) >= (record.threshold or 1)
 
 
+def _points_it_out(trial: Trial, record: Record) -> bool:
+    """As accused, or as a part that would be alone."""
+    named = zip(region_names(record), record.regions, strict=True)
+    return any(f"{name} " in record.headline and trial.names_it(region) for name, region in named)
+
+
 def _row(title: str, trials: Sequence[Trial], records: dict[str, Record]) -> list[str]:
     judged = [records[str(trial.path)] for trial in trials]
     accused, cleared = sum(map(_accused, judged)), sum(record.verdict == "no_artifacts_found" for record in judged)
     cells = [title, str(len(trials)), share_text(accused, len(trials))]
     if not all(trial.alone for trial in trials):
-        return [*cells, "", "", "", "", share_text(cleared, len(trials))]
+        one_of_many = sum("would accuse it alone" in record.headline for record in judged)
+        return [*cells, "", "", "", share_text(accused + one_of_many, len(trials)), share_text(cleared, len(trials))]
     alone = sum(_accused(records[str(trial.alone)]) for trial in trials)
     named = sum(
         any(region.verdict == "likely_generated" and trial.names_it(region) for region in record.regions)
         for trial, record in zip(trials, judged, strict=True)
     )
-    listed = sum(any(map(trial.names_it, record.regions)) for trial, record in zip(trials, judged, strict=True))
+    pointed_out = sum(map(_points_it_out, trials, judged))
     ratio = f"{named / alone:.2f}" if alone else ""
     return [
         *cells,
         share_text(named, len(trials)),
         share_text(alone, len(trials)),
         ratio,
-        share_text(listed, len(trials)),
+        share_text(pointed_out, len(trials)),
         share_text(cleared, len(trials)),
     ]
 
@@ -202,7 +210,7 @@ def main() -> None:
         "with the part named",
         "the part alone",
         "named ÷ alone",
-        "listed",
+        "named in the headline",
         "cleared",
     ]
     print_table("Composites", header, (_row(title, some, records) for title, some in rows.items() if some))

@@ -87,6 +87,8 @@ def decide(
     ground = ruling.ground
     if ground == "absent" and (not_examined or any(other.ground != "absent" for other in rulings)):
         ground = "foreign_area" if any(other.ground == "foreign_area" for other in rulings) else "partly_examined"
+    elif ground != "strong" and rule_on(part.examination, calibration).ground == "strong":
+        ground = "one_of_many"
     evidence = [
         *reasons.from_findings(part.examination, calibration),
         *reasons.from_parts(parts, tries, ruling.verdict),

@@ -21,15 +21,15 @@ _HEADLINES: dict[Ground, str] = {
     "strong": "The signs of generation{where} are stronger than in almost any real picture measured{maker}.",
     "weak": "The evidence is too weak to call either way.",
     "absent": "It lacks the signs that the generators measured nearly always leave, and no area stands out. A small or "
-    "seamless edit could be missed.",
-    "foreign_area": "As a whole it shows no sign of generation, but an area differs from the rest, as one that was "
-    "pasted in or redrawn does.",
+    "very careful edit could be missed.",
+    "foreign_area": "As a whole it shows no sign of generation, but an area differs from the rest. It may have been "
+    "pasted in or redrawn; many untouched photos have such an area too.",
     "unjudged": "Nothing here could be judged.",
     "cannot_clear": "Nothing strong was found, but these engines and models cannot rule a generator out.",
     "too_compressed": "Nothing was found, but the picture is too compressed for traces to have shown.",
     "partly_examined": "Nothing was found, but not all of the file could be ruled on.",
     "doubted": "The pixels show nothing, but the file's metadata gives cause for doubt.",
-    "one_of_many": "The signs of generation{where} would accuse it alone, but are too weak among so many pictures.",
+    "one_of_many": "The signs of generation{where} would accuse it alone, but are too weak among so many parts.",
 }
 _MAKERS = {
     GAN: "a GAN",

@@ -72,6 +72,14 @@ def test_among_parts_the_threshold_rises_by_the_tail_of_real_pictures():
 
 
 @given(st.floats(-9, 9))
+def test_a_part_that_would_be_accused_alone_is_named_whatever_the_verdict(logit):
+    suspect = part(name="face 3", spectrum=logit)
+    record = decide([*[part(spectrum=-9)] * 20, suspect], NO_CLAIMS, ONE)
+    assert ("in face 3" in record.headline) == (decide([suspect], NO_CLAIMS, ONE).verdict == "likely_generated")
+    assert ("among so many" in record.headline) == ("in face 3" in record.headline and record.score < record.threshold)
+
+
+@given(st.floats(-9, 9))
 def test_an_area_that_differs_keeps_a_file_from_being_cleared_and_never_accuses_it(logit):
     other, plain = part(name="picture 1", spectrum=-2), Part(part(spectrum=logit).examination, origin=(100, 200))
     edited = Part(dataclasses.replace(plain.examination, foreign_area=(1, 2, 30, 40)), origin=plain.origin)
