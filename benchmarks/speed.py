@@ -24,7 +24,7 @@ from benchmarks.common import (
     window_benchmarks,
 )
 from benchmarks.inputs import camera_photos, encoded, files, fill, make_inputs
-from benchmarks.steps import milliseconds_by_step
+from benchmarks.steps import cost_of_parts, milliseconds_by_step
 from ganscope.app.wording import duration_text
 from ganscope.engines.jobs.parallel import default_jobs
 from ganscope.engines.jobs.progress import finish
@@ -213,6 +213,7 @@ if __name__ == "__main__":
             "case": features.case_commands,
             "floor": near_the_floor,
             "steps": milliseconds_by_step,
+            "parts": cost_of_parts,
             "cores": cores,
             "window": lambda corpus: window_benchmarks().responsiveness(corpus),
             "scale": scale,
