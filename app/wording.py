@@ -38,8 +38,8 @@ DIRECTIONS: dict[Direction, str] = {
     "not_examined": "Not examined",
 }
 MAP_CAUTION = (
-    "The colours guide the eye and are no verdict: real areas light up too. Dashes outline an area that differs from the "
-    "rest, as a pasted one does. Drag over an area to have it judged."
+    "The colours guide the eye and are no verdict: some real areas light up too. Dashes outline an area that differs from "
+    "the rest, as an edited one does. Drag over an area to have it judged."
 )
 SIMULATED_CAUTION = (
     "Every fake that this model saw was simulated. Its detections of real generators have not been measured."

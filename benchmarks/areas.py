@@ -15,9 +15,11 @@ import ganscope
 from benchmarks import layouts
 from benchmarks.common import print_table
 from benchmarks.composites import Sources
-from ganscope.engines.backbone.area_map import area_map
+from ganscope.engines.analysis import Analyser
 from ganscope.engines.media.evidence import load_picture
+from ganscope.engines.media.picture import Picture
 from ganscope.engines.record import Record
+from ganscope.engines.settings import Settings
 
 # A picture, and a mask that is white on its area.
 Masked = tuple[Image.Image, Image.Image]
@@ -48,10 +50,10 @@ class Mapped(NamedTuple):
 
 def mapped(pictures: Iterable[Masked], folder: Path) -> Mapped:
     folder.mkdir()
-    inside, scores = [], []
+    inside, scores, analyser = [], [], Analyser(Settings.current(device="cpu"))
     for number, (image, mask) in enumerate(pictures):
         inside.append(np.asarray(mask.resize(_COMPARED_AT)).ravel() >= 128)
-        grid = Image.fromarray(area_map(image).scores.astype(np.float32))
+        grid = Image.fromarray(analyser.area_map(Picture(image)).scores.astype(np.float32))
         scores.append(np.asarray(grid.resize(_COMPARED_AT, Image.Resampling.BILINEAR)).ravel())
         image.save(folder / f"{number}.png", compress_level=1)
     return Mapped(np.array(inside), np.array(scores), list(ganscope.scan(folder)))

@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,6 +17,7 @@ from threadpoolctl import threadpool_limits
 from ganscope.engines.examination import Part
 from ganscope.engines.examiner import Examiner
 from ganscope.engines.files import printable
+from ganscope.engines.finding import AreaMap
 from ganscope.engines.jobs.scorer import worker_scorer
 from ganscope.engines.likeness import likeness_of
 from ganscope.engines.media.claims import Provenance
@@ -51,6 +53,7 @@ class Analyser:
         self._settings = settings
         self._examiner = Examiner(settings, worker_scorer(settings))
         self._stills = StillExaminer(self._examiner, settings)
+        self._frames = StillExaminer(self._examiner, settings, may_clear=False)
 
     def analyse(self, path: str, known: Known = nothing_known) -> Record:
         """The file's own record, with all of its items judged here."""
@@ -103,6 +106,11 @@ class Analyser:
     def analyse_picture(self, name: str, picture: Picture) -> Record:
         return self._signed(self._judge_picture(picture, Provenance()), Record(path=name))
 
+    def area_map(self, picture: Picture) -> AreaMap:
+        from ganscope.engines.areas.colouring import colour_map  # A scan without the backbone loads none of it.
+
+        return colour_map(picture, partial(self._stills.log_ratio_of, picture))
+
     def parts_of(self, picture: Picture) -> list[Part]:
         return self._stills.examine(picture).parts
 
@@ -140,7 +148,7 @@ class Analyser:
 
         provenance = provenance_of(file, sidecar) if stream is None else Provenance()
         with open_video(file, container, stream or 0) as video:
-            return judge_video(video, provenance, self._stills, self._settings.calibration)
+            return judge_video(video, provenance, self._frames, self._settings.calibration)
 
     def _judge_image(self, data: bytes, sidecar: Sidecar | None) -> Record:
         decoded = decode_image(data)

@@ -1,14 +1,22 @@
 """The map of where a picture looks generated, laid over the picture."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
+from cachetools import LRUCache, cached
 from PIL import Image, ImageDraw
 
 from ganscope.engines.finding import AreaMap
+from ganscope.engines.media.picture import Picture
+from ganscope.engines.settings import Settings
+
+if TYPE_CHECKING:
+    from ganscope.engines.analysis import Analyser
 
 LEGEND = (
     "Map. Shows where the picture looks generated: from no tint at even odds, through yellow, to red. It guides the eye "
-    "and is no verdict: real areas light up too, and small or seamless edits are often missed. A blue box marks an area "
-    "that differs from the rest, as a pasted one does, generated or not."
+    "and is no verdict: some real areas light up too, and small edits are often missed. A blue box marks an area "
+    "that differs from the rest, as an edited one does, generated or not."
 )
 _SCORES = (0.5, 0.75, 1.0)
 _RED_GREEN_BLUE_ALPHA = ((255, 255, 220), (220, 200, 0), (0, 0, 0), (0, 130, 180))
@@ -28,6 +36,11 @@ def map_over(clean: Image.Image, picture: Image.Image) -> Image.Image:
 
 
 def _map_of(picture: Image.Image) -> AreaMap:
-    from ganscope.engines.backbone.area_map import area_map  # Most reports need no torch.
+    return _analyser(Settings.current(device="cpu")).area_map(Picture(picture))
 
-    return area_map(picture)
+
+@cached(LRUCache(1), key=lambda settings: settings.key)
+def _analyser(settings: Settings) -> "Analyser":
+    from ganscope.engines.analysis import Analyser  # Most reports need no torch.
+
+    return Analyser(settings)

@@ -35,8 +35,8 @@ def gap(kind: str, text: str) -> Reason:
 
 
 class StillExaminer:
-    def __init__(self, examiner: Examiner, settings: Settings) -> None:
-        self._examiner, self._settings = examiner, settings
+    def __init__(self, examiner: Examiner, settings: Settings, may_clear: bool = True) -> None:
+        self._examiner, self._settings, self._may_clear = examiner, settings, may_clear
         self._nothing_found = {engine.name: Finding("There is no photo to read.") for engine in settings.known_engines}
 
     def examine(self, picture: Picture, most_pictures: int = MOST_PICTURES, most_faces: int = MOST_FACES) -> Examined:
@@ -65,6 +65,13 @@ class StillExaminer:
         examination = self._searched(cut_out, "area") if has_photo else self._only_text(cut_out)
         return Part(examination, Region("area", box), "the area")
 
+    def log_ratio_of(self, picture: Picture, box: Box) -> float | None:
+        """Of a part as a picture of its own, if it can be judged."""
+        if min(box[2] - box[0], box[3] - box[1]) < MIN_SIDE:
+            return None
+        ruling = rule_on(self._examiner.examine(_cut_out(picture, box), "area"), self._settings.calibration)
+        return ruling.weighed.log_ratio if ruling.weighed and ruling.ground != "unfit" else None
+
     def _searched(self, picture: Picture, region: RegionKind | None = None) -> Examination:
         return self._all_searched([picture], region)[0]
 
@@ -72,7 +79,7 @@ class StillExaminer:
         """The engines judge a picture as a whole, so one that they would clear could still hold a generated area."""
         return [
             replace(found, foreign_area=self._examiner.foreign_area(picture))
-            if rule_on(found, self._settings.calibration).ground == "absent"
+            if self._may_clear and rule_on(found, self._settings.calibration).ground == "absent"
             else found
             for picture, found in zip(pictures, self._examiner.examine_all(pictures, region), strict=True)
         ]

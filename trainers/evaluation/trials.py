@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import msgspec
 
+from ganscope.engines.areas import AREA_MAP
 from ganscope.engines.examination import Part
 from ganscope.engines.files import write_whole
 from ganscope.engines.jobs.parallel import map_in_processes
 from ganscope.engines.jobs.progress import Work
 from ganscope.engines.media.decode import decode_image
-from ganscope.engines.media.evidence import open_evidence, read_image_bytes
+from ganscope.engines.media.evidence import hash_file, open_evidence, read_image_bytes
 from ganscope.engines.media.picture import Picture
 from ganscope.engines.models.card import FUSION
 from ganscope.engines.problems import Problem
@@ -56,8 +57,9 @@ def run_trials(
 def cached_trials(
     folder: Path, samples: list[Sample], conditions: Sequence[str], settings: Settings, jobs: int
 ) -> Work[list[Attempt]]:
-    """Kept in `folder`. The fusion's rules count, since they say which pictures are searched for areas."""
+    """Kept in `folder`. The map counts, and so do the fusion's rules, which say what it searches."""
     engines = [settings.by_kind[engine].sha256 for engine in settings.engines]
+    engines.append(hash_file(AREA_MAP))
     rules = settings.by_kind[FUSION].card.calibration
     path = folder / f"trials-{fingerprint(samples, engines, rules, list(conditions))}.msgpack"
     if not path.exists():

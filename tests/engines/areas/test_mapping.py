@@ -7,7 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from ganscope.engines.backbone.area_map import GRID, AreaSearch, area_map
+from ganscope.engines.areas.colouring import colour_map
+from ganscope.engines.areas.look import GRID
+from ganscope.engines.areas.mapping import AreaSearch
+from ganscope.engines.areas.noise import noise_view
 from ganscope.engines.examiner import Examiner
 from ganscope.engines.media.orientation import ORIENTATIONS
 from ganscope.engines.media.picture import Picture
@@ -16,7 +19,7 @@ from ganscope.engines.regions.names import region_names
 from ganscope.engines.regions.texture import area, shared_area
 from ganscope.engines.settings import Settings
 from ganscope.engines.verdict.calibration import Calibration
-from tests.pictures import photo
+from tests.pictures import photo, write_video
 
 AREA = (380, 40, 540, 200)
 
@@ -32,9 +35,9 @@ def examiner():
     return Examiner(Settings.current(["backbone"], device="cpu"))
 
 
-@pytest.mark.parametrize("size", [(130, 130), (2000, 130)])
-def test_the_map_spans_a_picture_of_any_shape(size):
-    scores = area_map(photo().resize(size)).scores
+@pytest.mark.parametrize("size", [(130, 130), (30_000, 130), (20, 9)])
+def test_the_map_spans_a_picture_of_any_shape(analyser, size):
+    scores = analyser.area_map(Picture(photo().resize(size))).scores
     assert scores.shape == (GRID, GRID)
     assert 0 < scores.min() < scores.max() < 1
 
@@ -50,12 +53,39 @@ def test_a_pasted_area_is_found_any_way_up_and_none_in_the_photo(examiner):
     assert shared_area(found, AREA) > 0.4 * max(area(found), area(AREA))
     turned = ORIENTATIONS[5].apply(with_an_area())
     assert ORIENTATIONS[5].box_before(examiner.foreign_area(Picture(turned)), turned.size) == found
-    assert area_map(with_an_area()).foreign_area == pytest.approx(found, abs=1)
+    assert colour_map(Picture(with_an_area()), lambda _: None).foreign_area == found
     assert examiner.foreign_area(Picture(photo())) is None
 
 
+@pytest.mark.parametrize("orientation", [ORIENTATIONS[0], ORIENTATIONS[5]])
+@pytest.mark.parametrize("generated", [False, True])
+def test_each_side_of_a_seam_is_coloured_by_its_own_judgement(orientation, generated):
+    turned = orientation.apply(with_an_area())
+
+    def log_ratio_of(box):
+        is_the_area = shared_area(orientation.box_before(box, turned.size), AREA) > area(AREA) / 2
+        return 20 if is_the_area == generated else -20
+
+    scores = orientation.grid_before(colour_map(Picture(turned), log_ratio_of).scores)
+    assert (scores[6, 16] > 0.5, scores[16, 4] > 0.5) == (generated, not generated)
+
+
+@given(st.integers(1, 4000), st.integers(1, 4000))
+def test_the_noise_is_read_at_full_size_or_halved_until_it_is_small_enough(width, height):
+    rows, columns, _ = noise_view(Picture(Image.new("RGB", (width, height)))).shape
+    assert (columns, rows) == (width, height) if width * height < 1.6e6 else 0.39e6 < rows * columns < 1.61e6
+
+
+def test_a_videos_frames_are_not_searched(analyser, tmp_path, monkeypatch):
+    weigh = Calibration.weigh
+    monkeypatch.setattr(Calibration, "weigh", lambda *its: replace(weigh(*its), clear_below=99))
+    monkeypatch.setattr(stills.Examiner, "foreign_area", lambda *_: pytest.fail("It was searched."))
+    record = analyser.analyse(str(write_video(tmp_path / "a.mp4", [photo().resize((192, 128))] * 2)))
+    assert (record.verdict, "not all of the file" in record.headline) == ("inconclusive", True)
+
+
 def test_a_batch_gives_each_picture_its_own_answer(monkeypatch):
-    monkeypatch.setattr("ganscope.engines.backbone.area_map._VIEWS_AT_ONCE", 2)
+    monkeypatch.setattr("ganscope.engines.areas.mapping._VIEWS_AT_ONCE", 2)
     search = AreaSearch(torch.device("cpu"))
     plain, edited = (search.prepare(Picture(image), None) for image in (photo(), with_an_area()))
     assert search.score([plain, edited, edited]) == [*search.score([plain]), *2 * search.score([edited])]
