@@ -27,6 +27,8 @@ _ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
 }
+# Enough to let the window go first. At 10, any busy program would leave a scan a tenth of its cores.
+_NICENESS = 2
 # On macOS, forking after the system's libraries have loaded is not safe.
 _CAN_FORK = sys.platform == "linux"
 _CANNOT_START = "There is not enough memory to start a worker process. Close other programs, or use fewer --jobs."
@@ -45,7 +47,7 @@ class Setup(NamedTuple):
         for module in self.preload:
             importlib.import_module(module)
         if self.low_priority and sys.platform != "win32":
-            os.nice(10)
+            os.nice(_NICENESS)
 
 
 class Launcher:
