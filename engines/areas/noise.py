@@ -26,8 +26,20 @@ class NoiseNetwork(nn.Module):
 
     def forward(self, pixels: Tensor, grid: int) -> Tensor:
         """For 8-bit pictures (picture, row, column, channel), the logits of `Maps` in each of `grid` × `grid` cells."""
-        planes = functional.adaptive_avg_pool2d(self.features(TileBatch(pixels).residual), grid)
+        planes = on_grid(self.features(TileBatch(pixels).residual), grid)
         return self.head(in_context(planes)).permute(0, 3, 1, 2)
+
+
+def on_grid(planes: Tensor, grid: int) -> Tensor:
+    """What `adaptive_avg_pool2d` gives. MPS has that only for sizes that the grid divides."""
+
+    def averaging(length: int) -> Tensor:
+        starts = grid * torch.arange(length, device=planes.device)
+        cell_starts = length * torch.arange(grid, device=planes.device)[:, None]
+        overlaps = (starts + grid > cell_starts) & (starts < cell_starts + length)
+        return overlaps / overlaps.sum(dim=1, keepdim=True)
+
+    return averaging(planes.shape[2]) @ planes @ averaging(planes.shape[3]).T
 
 
 def in_context(planes: Tensor) -> Tensor:

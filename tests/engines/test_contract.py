@@ -12,7 +12,8 @@ import torch
 from PIL import Image, ImageDraw
 
 from ganscope.engines.analysis import Analyser
-from ganscope.engines.devices import in_batches
+from ganscope.engines.areas.mapping import MapViews, mapper_on
+from ganscope.engines.devices import choose_device, in_batches
 from ganscope.engines.examiner import Examiner
 from ganscope.engines.finding import Finding, engine_of
 from ganscope.engines.media.orientation import ORIENTATIONS
@@ -137,3 +138,10 @@ def test_gpu_scores_equal_the_cpus_and_barely_depend_on_the_batch(device):
         assert batched.logits == pytest.approx(on_gpu.examine(picture).logits, abs=0.05)
         # A CPU works in int8, and a GPU in float16.
         assert batched.logits == pytest.approx(on_cpu.examine(picture).logits, abs=0.5)
+
+
+@pytest.mark.parametrize("device", GPUS)
+def test_a_gpu_maps_a_picture_as_the_cpu_does(device):
+    views = [MapViews.of(Picture(photo(name))) for name in PHOTOS]
+    on_cpu, on_gpu = (np.array(list(mapper_on(choose_device(one)).maps(views))) for one in ("cpu", device))
+    assert on_gpu == pytest.approx(on_cpu, abs=0.5)

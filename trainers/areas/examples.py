@@ -69,14 +69,14 @@ class Editor:
     def example(self, edit: Edit) -> Example:
         """As a scan sees it. Some are shrunk after the edit, and most are compressed."""
         random = np.random.default_rng(edit.seed)
-        image, mask = self.edited(edit, random)
+        image, mask = self._edited(edit, random)
         if random.random() < 0.2:
             image = resized(image, random.uniform(min(max(256 / min(image.size), 0.4), 1), 1))
         picture = Picture(randomly_compressed(image, random) if random.random() < 0.6 else image).standard()
         covered = picture.orientation.apply(mask).resize((GRID, GRID), Image.Resampling.BOX)
         return Example(picture, np.asarray(covered) / 255)
 
-    def edited(self, edit: Edit, random: np.random.Generator) -> Edited:
+    def _edited(self, edit: Edit, random: np.random.Generator) -> Edited:
         ground = _ground_of(edit.ground, random)
         if not edit.filling:
             return untouched(ground)
@@ -107,9 +107,9 @@ class Editor:
         }
 
 
-def _ground_of(sample: Sample, random: np.random.Generator, sides: tuple[int, int] = _SHORTER_SIDES) -> Image.Image:
+def _ground_of(sample: Sample, random: np.random.Generator) -> Image.Image:
     """Half are only cropped, and keep their own noise and their JPEG's grid."""
-    picture, side = load_picture(sample.path), random.uniform(*sides)
+    picture, side = load_picture(sample.path), random.uniform(*_SHORTER_SIDES)
     if random.random() < 0.5:
         image = picture.reduced(min(picture.size) / side)
         return scaled(image, min(1.0, side / min(image.size)))

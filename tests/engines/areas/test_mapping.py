@@ -10,7 +10,7 @@ from PIL import Image
 from ganscope.engines.areas.colouring import colour_map
 from ganscope.engines.areas.look import GRID
 from ganscope.engines.areas.mapping import AreaSearch
-from ganscope.engines.areas.noise import noise_view
+from ganscope.engines.areas.noise import NoiseNetwork, noise_view, on_grid
 from ganscope.engines.examiner import Examiner
 from ganscope.engines.media.orientation import ORIENTATIONS
 from ganscope.engines.media.picture import Picture
@@ -74,6 +74,17 @@ def test_each_side_of_a_seam_is_coloured_by_its_own_judgement(orientation, gener
 def test_the_noise_is_read_at_full_size_or_halved_until_it_is_small_enough(width, height):
     rows, columns, _ = noise_view(Picture(Image.new("RGB", (width, height)))).shape
     assert (columns, rows) == (width, height) if width * height < 1.6e6 else 0.39e6 < rows * columns < 1.61e6
+
+
+@given(st.integers(1, 70), st.integers(1, 70), st.integers(1, 25))
+def test_planes_come_onto_the_grid_as_torch_pools_them(rows, columns, grid):
+    planes = torch.rand(1, 2, rows, columns, generator=torch.Generator().manual_seed(0))
+    assert torch.allclose(on_grid(planes, grid), torch.nn.functional.adaptive_avg_pool2d(planes, grid), atol=1e-5)
+
+
+def test_the_noise_network_keeps_to_the_device_of_its_pixels():
+    logits = NoiseNetwork().to("meta")(torch.zeros(1, 200, 333, 3, dtype=torch.uint8, device="meta"), GRID)
+    assert (logits.device.type, logits.shape) == ("meta", (1, 2, GRID, GRID))
 
 
 def test_a_videos_frames_are_not_searched(analyser, tmp_path, monkeypatch):
