@@ -10,7 +10,7 @@ from PIL import Image
 from ganscope.engines.areas.colouring import colour_map
 from ganscope.engines.areas.look import GRID
 from ganscope.engines.areas.mapping import AreaSearch
-from ganscope.engines.areas.noise import NoiseNetwork, noise_view, on_grid
+from ganscope.engines.areas.noise import in_context, noise_view, on_grid
 from ganscope.engines.examiner import Examiner
 from ganscope.engines.media.orientation import ORIENTATIONS
 from ganscope.engines.media.picture import Picture
@@ -82,9 +82,9 @@ def test_planes_come_onto_the_grid_as_torch_pools_them(rows, columns, grid):
     assert torch.allclose(on_grid(planes, grid), torch.nn.functional.adaptive_avg_pool2d(planes, grid), atol=1e-5)
 
 
-def test_the_noise_network_keeps_to_the_device_of_its_pixels():
-    logits = NoiseNetwork().to("meta")(torch.zeros(1, 200, 333, 3, dtype=torch.uint8, device="meta"), GRID)
-    assert (logits.device.type, logits.shape) == ("meta", (1, 2, GRID, GRID))
+def test_pooling_keeps_to_the_device_of_its_planes():
+    cells = in_context(on_grid(torch.zeros(1, 3, 13, 21, device="meta"), GRID))
+    assert (cells.device.type, cells.shape) == ("meta", (1, GRID, GRID, 6))
 
 
 def test_a_videos_frames_are_not_searched(analyser, tmp_path, monkeypatch):
