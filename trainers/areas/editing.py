@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ganscope.engines.record import Box
-from ganscope.trainers.data.conditions import resized
+from ganscope.trainers.data.conditions import box_anywhere, resized
 from ganscope.trainers.simulators.autogan import Generator
 from ganscope.trainers.simulators.simulation import simulate
 
@@ -88,8 +88,7 @@ def random_shape(random: np.random.Generator, softnesses: Sequence[int]) -> Imag
 def _random_box(size: tuple[int, int], share: float, random: np.random.Generator) -> Box:
     stretch = np.exp(random.uniform(-0.3, 0.3) * np.array([1, -1]))
     width, height = np.minimum(np.sqrt(share * size[0] * size[1]) * stretch, size).astype(int).clip(1).tolist()
-    left, top = int(random.integers(size[0] - width + 1)), int(random.integers(size[1] - height + 1))
-    return left, top, left + width, top + height
+    return box_anywhere(size, width, height, random)
 
 
 def _fitted(donor: Image.Image, covered: Image.Image, random: np.random.Generator) -> Image.Image:
@@ -107,8 +106,7 @@ def _piece(donor: Image.Image, size: tuple[int, int], random: np.random.Generato
     """Mostly at the donor's own scale, at which its noise is as its maker left it."""
     scale = 1.0 if random.random() < 0.6 else random.uniform(0.6, 2)
     width, height = np.multiply(size, min(scale, donor.width / size[0], donor.height / size[1])).astype(int).tolist()
-    left, top = int(random.integers(donor.width - width + 1)), int(random.integers(donor.height - height + 1))
-    return donor.resize(size, Image.Resampling.BICUBIC, (left, top, left + width, top + height))
+    return donor.resize(size, Image.Resampling.BICUBIC, box_anywhere(donor.size, width, height, random))
 
 
 def _beside(ground: Image.Image, box: Box, random: np.random.Generator) -> Image.Image:

@@ -17,7 +17,7 @@ from ganscope.engines.media.evidence import load_picture
 from ganscope.engines.media.picture import Picture, scaled
 from ganscope.engines.models.file import Arrays
 from ganscope.trainers.areas.editing import SIMULATED, Edited, Filling, untouched, with_area
-from ganscope.trainers.data.conditions import randomly_compressed, resized
+from ganscope.trainers.data.conditions import box_anywhere, randomly_compressed, resized
 from ganscope.trainers.data.dataset import Sample, fingerprint
 from ganscope.trainers.heads.examples import FOLDS
 from ganscope.trainers.simulators.autogan import Generator
@@ -115,8 +115,7 @@ def _ground_of(sample: Sample, random: np.random.Generator) -> Image.Image:
         return scaled(image, min(1.0, side / min(image.size)))
     image = picture.reduced(min(picture.size) / (1.4 * side))
     width, height = min(image.width, round(1.3 * side)), min(image.height, round(side))
-    left, top = int(random.integers(image.width - width + 1)), int(random.integers(image.height - height + 1))
-    return image.crop((left, top, left + width, top + height))
+    return image.crop(box_anywhere(image.size, width, height, random))
 
 
 def _stacked(parts: list[Arrays]) -> Arrays:

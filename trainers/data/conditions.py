@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from ganscope.engines.record import Box
+
 Change = Callable[[Image.Image, np.random.Generator], Image.Image]
 
 
@@ -22,6 +24,12 @@ def resized(image: Image.Image, factor: float, resample: int = Image.Resampling.
 
 def shrunk(image: Image.Image, side: int = 256) -> Image.Image:
     return resized(image, min(1.0, side / min(image.size)))
+
+
+def box_anywhere(size: tuple[int, int], width: int, height: int, random: np.random.Generator) -> Box:
+    """Inside a picture of `size`."""
+    left, top = int(random.integers(size[0] - width + 1)), int(random.integers(size[1] - height + 1))
+    return left, top, left + width, top + height
 
 
 def randomly_compressed(image: Image.Image, random: np.random.Generator) -> Image.Image:

@@ -11,7 +11,7 @@ from ganscope.engines.landmarks.crops import portrait_box
 from ganscope.engines.landmarks.faces import FaceReader
 from ganscope.engines.media.picture import Picture, scaled
 from ganscope.engines.models.downloads import DOWNLOADS
-from ganscope.trainers.data.conditions import CONDITIONS, greyscale, randomly_compressed, resaved, resized
+from ganscope.trainers.data.conditions import CONDITIONS, box_anywhere, greyscale, randomly_compressed, resaved, resized
 from ganscope.trainers.data.dataset import Sample
 from ganscope.trainers.data.edits import EDITS, randomly_edited
 
@@ -70,8 +70,7 @@ def randomly_handled(image: Image.Image, random: np.random.Generator) -> Image.I
 def _cropped(image: Image.Image, random: np.random.Generator) -> Image.Image:
     """Framing and shape differ by source, so they must not be what is learned."""
     width, height = (max(min(side, 224), int(side * random.uniform(0.5, 1))) for side in image.size)
-    left, top = int(random.integers(image.width - width + 1)), int(random.integers(image.height - height + 1))
-    return image.crop((left, top, left + width, top + height))
+    return image.crop(box_anywhere(image.size, width, height, random))
 
 
 def _at_a_usual_size(image: Image.Image, random: np.random.Generator) -> Image.Image:
