@@ -109,7 +109,7 @@ class Analyser:
     def area_map(self, picture: Picture) -> AreaMap:
         from ganscope.engines.areas.colouring import colour_map  # A scan without the backbone loads none of it.
 
-        return colour_map(picture, partial(self._stills.log_ratio_of, picture))
+        return colour_map(picture, partial(self._stills.weigh_part, picture))
 
     def parts_of(self, picture: Picture) -> list[Part]:
         return self._stills.examine(picture).parts

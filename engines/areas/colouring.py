@@ -16,14 +16,14 @@ from ganscope.engines.regions.texture import area
 _EDGE_CELLS = 0.7
 
 
-def colour_map(picture: Picture, log_ratio_of: Callable[[Box], float | None]) -> AreaMap:
-    """`log_ratio_of` judges a part as a picture of its own, so a real area that was pasted in counts as real."""
+def colour_map(picture: Picture, weigh_part: Callable[[Box], float | None]) -> AreaMap:
+    """`weigh_part` judges a part as a picture of its own, so a real area that was pasted in counts as real."""
     standard, mapper = picture.standard(), mapper_on(torch.device("cpu"))
     maps = next(mapper.maps([MapViews.of(standard)]))
     grid_before, foreign = standard.orientation.grid_before, mapper.foreign_cells(maps.foreign)
 
     def judged(box: Box) -> float | None:
-        return log_ratio_of(standard.orientation.box_before(box, standard.size))
+        return weigh_part(standard.orientation.box_before(box, standard.size))
 
     whole = (0, 0, *standard.size)
     if not (box := box_around(foreign, standard.size)):

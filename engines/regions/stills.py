@@ -65,8 +65,8 @@ class StillExaminer:
         examination = self._searched(cut_out, "area") if has_photo else self._only_text(cut_out)
         return Part(examination, Region("area", box), "the area")
 
-    def log_ratio_of(self, picture: Picture, box: Box) -> float | None:
-        """Of a part as a picture of its own, if it can be judged."""
+    def weigh_part(self, picture: Picture, box: Box) -> float | None:
+        """Its log ratio as a picture of its own, if it can be judged."""
         if min(box[2] - box[0], box[3] - box[1]) < MIN_SIDE:
             return None
         ruling = rule_on(self._examiner.examine(_cut_out(picture, box), "area"), self._settings.calibration)
