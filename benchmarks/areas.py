@@ -74,6 +74,13 @@ def row(title: str, found: Mapped) -> list[object]:
     ]
 
 
+def cleared_by_size(found: Mapped) -> Iterator[list[object]]:
+    small = found.inside.mean(axis=1) < 0.1
+    for title, chosen in (("Under a tenth", small), ("A tenth or more", ~small)):
+        verdicts = [record.verdict for record in found.records if chosen[int(Path(record.path).stem)]]
+        yield [title, len(verdicts), verdicts.count("no_artifacts_found")]
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="holds test/ with its labels.csv, and partial/")
@@ -89,6 +96,7 @@ if __name__ == "__main__":
         found = {title: mapped(pictures, Path(folder) / title) for title, pictures in sets.items()}
     header = ["pictures", "count", "pixel AUROC", "area tinted", "rest tinted", "accused", "area named", "cleared"]
     print_table("The map", header, (row(*named) for named in found.items()))
+    print_table("Inpainted photos", ["hole", "count", "cleared"], cleared_by_size(found["Inpainted photos"]))
     generated, real = (scores[inside] for inside, scores, _ in list(found.values())[:2])
     separation = roc_auc_score(np.arange(len(real) + len(generated)) >= len(real), np.concatenate([real, generated]))
     print(f"\nPixels of generated areas against those of real pasted ones: AUROC {separation:.2f}")
