@@ -113,9 +113,8 @@ def _beside(ground: Image.Image, box: Box, random: np.random.Generator) -> Image
     """Of some pieces of the ground that lie off the box, the one that looks most like what it is to cover."""
     size = np.subtract(box[2:], box[:2])
     corners = (box[:2] + size * random.uniform(-1.2, 1.2, (_PIECES_TRIED, 2))).astype(int).clip(0, ground.size - size)
-    pieces = [
-        ground.crop((*corner, *(corner + size))) for corner in corners if (abs(corner - box[:2]) > size / 5).any()
-    ]
+    apart = corners[(abs(corners - box[:2]) > size / 5).any(axis=1)]
+    pieces = [ground.crop(tuple(piece)) for piece in np.hstack([apart, apart + size]).tolist()]
     covered = ground.crop(box)
 
     def outline(piece: Image.Image) -> np.ndarray:
