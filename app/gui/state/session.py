@@ -108,7 +108,9 @@ class Session(QObject):
         try:
             if stored := case.settings():
                 known = [name for name in stored.engines if name in ENGINES]
-                self.settings = Settings.current(known or None, device=self.settings.device)
+                its_own = Settings.current(known or None, device=self.settings.device)
+                # Only to go on with its scan. Another release's choice would leave out the engines that are newer.
+                self.settings = its_own if its_own.key == stored.key else self.settings
             self.earlier = self._unless_current(stored)
             self._adopt(case)
         except Problem:

@@ -207,6 +207,7 @@ def test_case_of_an_earlier_release_shows_its_results_reasons_and_marks_as_they_
     window.open_paths([str(path)])
     commands = window.commands
     stored, triage = commands.session.case.settings(), commands.workspace.triage
+    assert commands.session.settings.engines != tuple(stored.engines)
 
     def scores():
         return [(row.outcome, row.score, row.finding, row.note) for row in triage.files.rows.values()]
