@@ -12,7 +12,7 @@ from ganscope.engines.areas import AREA_MAP
 from ganscope.engines.examination import Part
 from ganscope.engines.files import write_whole
 from ganscope.engines.jobs.parallel import map_in_processes
-from ganscope.engines.jobs.progress import Work
+from ganscope.engines.jobs.progress import Work, as_part
 from ganscope.engines.media.decode import decode_image
 from ganscope.engines.media.evidence import hash_file, open_evidence, read_image_bytes
 from ganscope.engines.media.picture import Picture
@@ -24,6 +24,8 @@ from ganscope.trainers.data.dataset import Sample, fingerprint
 from ganscope.trainers.data.edits import EDITS
 
 CHANGES = CONDITIONS | EDITS
+# In one lot of trials: enough to repay the start of its workers.
+_FILES_A_JOB = 200
 
 
 class StoredFile(NamedTuple):
@@ -57,17 +59,25 @@ def run_trials(
 def cached_trials(
     folder: Path, samples: list[Sample], conditions: Sequence[str], settings: Settings, jobs: int
 ) -> Work[list[Attempt]]:
-    """Kept in `folder`. The map counts, and so do the fusion's rules, which say what it searches."""
+    """Kept in `folder`, in lots, so that a stopped run resumes.
+
+    The map counts, and so do the fusion's rules, which say what it searches.
+    """
     engines = [settings.by_kind[engine].sha256 for engine in settings.engines]
     engines.append(hash_file(AREA_MAP))
     rules = settings.by_kind[FUSION].card.calibration
-    path = folder / f"trials-{fingerprint(samples, engines, rules, list(conditions))}.msgpack"
-    if not path.exists():
-        attempts, _ = yield from run_trials(samples, conditions, settings, jobs)
-        write_whole(path, msgspec.msgpack.encode([(one.sample.name, *one[1:]) for one in attempts]))
-    named = {sample.name: sample for sample in samples}
-    stored = msgspec.msgpack.decode(path.read_bytes(), type=list[tuple[str, str, list[Part], StoredFile]])
-    return [Attempt(named[name], condition, parts, file) for name, condition, parts, file in stored]
+    attempts, size = [], _FILES_A_JOB * jobs
+    for start in range(0, len(samples), size):
+        lot = samples[start : start + size]
+        path = folder / f"trials-{fingerprint(lot, engines, rules, list(conditions))}.msgpack"
+        if not path.exists():
+            stretch = start / len(samples), (start + len(lot)) / len(samples)
+            made, _ = yield from as_part(run_trials(lot, conditions, settings, jobs), *stretch)
+            write_whole(path, msgspec.msgpack.encode([(one.sample.name, *one[1:]) for one in made]))
+        named = {sample.name: sample for sample in lot}
+        stored = msgspec.msgpack.decode(path.read_bytes(), type=list[tuple[str, str, list[Part], StoredFile]])
+        attempts += [Attempt(named[name], condition, parts, file) for name, condition, parts, file in stored]
+    return attempts
 
 
 def _try_sample(sample: Sample, conditions: Sequence[str], settings: Settings) -> list[Attempt] | str:
