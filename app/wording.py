@@ -22,7 +22,9 @@ MEANINGS = {
     "inconclusive": "The picture gives too little evidence either way.",
     "no_artifacts_found": "No sign of a generator was found. This is no proof that a camera took the picture.",
 }
-FOREIGN_AREA = "It differs from the rest of the picture, as a pasted or redrawn area does. Drag over it to judge it."
+FOREIGN_AREA = (
+    "It differs from the rest, as a pasted or redrawn area does, and some untouched ones. Drag over it to judge it."
+)
 REGIMES = {
     "intact": "pictures with their finest detail",
     "smoothed": "pictures that have lost their finest colour detail",

@@ -13,6 +13,7 @@ from ganscope.trainers.backbone.training import RECIPES, fit_heads
 from ganscope.trainers.data.dataset import Sample, list_data
 from ganscope.trainers.evaluation import metrics
 from ganscope.trainers.heads.examples import FOLDS, Examples, gather_examples
+from ganscope.trainers.heads.pictures import WholePictures
 from ganscope.trainers.run import Run
 
 # Versions of one generator leave together, by the starts of their names.
@@ -63,7 +64,7 @@ def left_out(examples: Examples, leaving: list[str]) -> Iterator[list[str]]:
 
 def table(corpus: Path) -> None:
     run = Run(corpus / "models" / "unused.safetensors", "", features=corpus / "features", pairs=40)
-    examples = finish(gather_examples(list_data(corpus / "train"), run, BackboneDesign()))
+    examples = finish(gather_examples(list_data(corpus / "train"), run, WholePictures(BackboneDesign())))
     makers = [*MAKERS, *GAN_FAMILIES]
     rows = (row for start in range(0, len(makers), FOLDS) for row in left_out(examples, makers[start : start + FOLDS]))
     header = ("Left out", "Pictures", "AUROC, `original`", "Found at 1%", "AUROC, `shared`", "Found at 1%")

@@ -16,6 +16,10 @@ def _never(_: Card) -> bool:
     return False
 
 
+def always(_: Card) -> bool:
+    return True
+
+
 @dataclass(frozen=True)
 class Description:
     """`loader`, `trainer` and `last_look` are `module:name`, so that only the process that runs them imports them."""
@@ -31,6 +35,7 @@ class Description:
     last_look: str | None = None
     heavy: Callable[[Card], bool] = _never  # Whether a GPU is faster for it than the cores are.
     quick: bool = False  # Whether it joins the first pass over a large drop.
+    selective: bool = False  # Whether its model holds back no row for a picture that it abstains on.
     folder: Path = RESOURCES / "models"
 
     @property

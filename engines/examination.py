@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from msgspec import structs
 
-from ganscope.engines.finding import FaceLogit, Finding, TileLogit
+from ganscope.engines.finding import FaceLogit, Finding, Search, TileLogit
 from ganscope.engines.landmarks.alignment import MIRRORED
 from ganscope.engines.media.orientation import Orientation
-from ganscope.engines.record import Box, Face, Peak, Quality, Regime, Region
+from ganscope.engines.record import Face, Peak, Quality, Regime, Region
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,8 @@ class Examination:
     unfit: str | None = None
     of_a_face: bool = False
     subjects: dict[str, str] = field(default_factory=dict)
-    # Searched for only where the findings would clear the picture.
-    foreign_area: Box | None = None
+    # Made only where the findings would clear the picture.
+    search: Search = field(default_factory=Search)
 
     @property
     def logits(self) -> dict[str, float]:

@@ -9,12 +9,12 @@ from msgspec import ValidationError
 
 from ganscope.engines.devices import choose_device, device_name
 from ganscope.engines.examination import Examination, turned_back
-from ganscope.engines.finding import MIN_SIDE, Engine, Finding
+from ganscope.engines.finding import MIN_SIDE, Engine, Finding, Search
 from ganscope.engines.media.picture import Picture
 from ganscope.engines.models.downloads import DOWNLOADS
 from ganscope.engines.models.file import Model
 from ganscope.engines.problems import NotInstalled, Problem
-from ganscope.engines.record import Box, RegionKind
+from ganscope.engines.record import RegionKind
 from ganscope.engines.settings import Settings
 
 _NOT_SELECTED = Finding("It was not selected.")
@@ -77,13 +77,14 @@ class Examiner:
             for picture, standard, found in zip(pictures, standards, findings, strict=True)
         ]
 
-    def foreign_area(self, picture: Picture) -> Box | None:
-        """One that differs from the rest of the picture, as a pasted or redrawn area does."""
+    def search(self, picture: Picture) -> Search:
+        """For an area that differs from the rest of the picture, as a pasted or redrawn one does."""
         standard = picture.standard()
-        for name, search in self._last_looks.items():
-            if box := self._run(name, search, [standard], None)[0].foreign_area:
-                return standard.orientation.box_before(box, standard.size)
-        return None
+        for name, last_look in self._last_looks.items():
+            uneven, box = self._run(name, last_look, [standard], None)[0].search
+            if uneven:
+                return Search(uneven, box and standard.orientation.box_before(box, standard.size))
+        return Search()
 
     def _run(self, name: str, engine: Engine, pictures: Sequence[Picture], region: RegionKind | None) -> list[Finding]:
         try:

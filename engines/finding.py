@@ -30,6 +30,13 @@ class AreaMap(NamedTuple):
     foreign_area: Box | None = None
 
 
+class Search(NamedTuple):
+    """For an edited area. Many untouched photos are too `uneven` to rule one out, and few have a `foreign_area`."""
+
+    uneven: bool = False
+    foreign_area: Box | None = None
+
+
 @dataclass(frozen=True)
 class SpectrumReading:
     """`measured` has every place where a peak could be, and `unusual` those that are rare in real photos."""
@@ -53,7 +60,7 @@ class Finding:
     spectrum: SpectrumReading | None = None
     decoder_peaks: tuple[Peak, ...] = ()
     faces: tuple[FaceLogit, ...] = ()
-    foreign_area: Box | None = None
+    search: Search = field(default_factory=Search)
 
 
 class Engine(Protocol):

@@ -76,6 +76,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     heads = {
         "backbone": kinds.add_parser("backbone", help="the heads on frozen DINOv2, from real and generated images"),
         "residual": kinds.add_parser("residual", help="the head on the noise's statistics, likewise"),
+        "faces": kinds.add_parser("faces", help="the head on frozen DINOv2 that reads faces, likewise"),
     }
     for engine, kind in heads.items():
         kind.set_defaults(train=partial(_heads, engine))

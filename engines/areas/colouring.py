@@ -32,7 +32,8 @@ def colour_map(picture: Picture, weigh_part: Callable[[Box], float | None]) -> A
     rest = (judged(whole) or 0) if rest is None else rest
     inside = ndimage.gaussian_filter(foreign.astype(float), _EDGE_CELLS, mode="nearest")
     scores = _scores(maps.generated, inside * (judged(box) or 0) + (1 - inside) * rest)
-    return AreaMap(grid_before(scores), standard.orientation.box_before(box, standard.size))
+    outlined = mapper.search(maps.foreign, standard.size).foreign_area
+    return AreaMap(grid_before(scores), outlined and standard.orientation.box_before(outlined, standard.size))
 
 
 def _scores(cells: np.ndarray, parts: np.ndarray | float) -> np.ndarray:

@@ -4,7 +4,7 @@ The second can keep a picture from being cleared, and never accuses one: real ar
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,13 +18,15 @@ from ganscope.engines.areas.noise import NoiseNetwork, noise_view
 from ganscope.engines.backbone.features import Backbone
 from ganscope.engines.convolutions import for_inference
 from ganscope.engines.devices import load_weights, to_device
-from ganscope.engines.finding import Finding
+from ganscope.engines.finding import Finding, Search
 from ganscope.engines.heads import Head
 from ganscope.engines.media.picture import Picture
 from ganscope.engines.models.file import Arrays, Model, unprefixed
 from ganscope.engines.record import Box, RegionKind
 
-_SMOOTHING_CELLS, _FALL_TO_THE_EDGE = 1.2, 0.7
+# For each of `Maps`. More smoothing of the second would hide small edits.
+_SMOOTHING_CELLS = (1.2, 0.6)
+_FALL_TO_THE_EDGE = 0.7
 # A view's features take 18 MB.
 _VIEWS_AT_ONCE = 8
 
@@ -55,15 +57,20 @@ class AreaMapper:
 
     def maps(self, batch: Sequence[MapViews]) -> Iterator[Maps]:
         for start in range(0, len(batch), _VIEWS_AT_ONCE):
-            logits = self._logits(batch[start : start + _VIEWS_AT_ONCE])
-            yield from map(Maps._make, ndimage.gaussian_filter(logits, _SMOOTHING_CELLS, mode="nearest", axes=(2, 3)))
+            for logits in self._logits(batch[start : start + _VIEWS_AT_ONCE]):
+                yield Maps._make(map(partial(ndimage.gaussian_filter, mode="nearest"), logits, _SMOOTHING_CELLS))
 
     def foreign_cells(self, foreign: np.ndarray) -> np.ndarray:
-        """Those of the area that stands out most, if any stands out."""
-        if (peak := foreign.max()) < self._arrays["stands_out_from"]:
+        """Those of the area that differs most, if an edit cannot be ruled out."""
+        if (peak := foreign.max()) < self._arrays["uneven_from"]:
             return np.zeros(foreign.shape, bool)
         areas, _ = ndimage.label(foreign >= peak - max(1, _FALL_TO_THE_EDGE * peak))
         return areas == areas.flat[foreign.argmax()]
+
+    def search(self, foreign: np.ndarray, size: tuple[int, int]) -> Search:
+        """An area is pointed out only where that tells edited photos from untouched ones."""
+        box = box_around(self.foreign_cells(foreign), size)
+        return Search(bool(box), box if foreign.max() >= self._arrays["stands_out_from"] else None)
 
     @torch.inference_mode()
     def _logits(self, batch: Sequence[MapViews]) -> np.ndarray:
@@ -89,7 +96,7 @@ class AreaSearch:
     def score(self, batch: Sequence[MapViews]) -> list[Finding]:
         mapper = mapper_on(self._device)
         return [
-            Finding("All of it was searched.", foreign_area=box_around(mapper.foreign_cells(maps.foreign), views.size))
+            Finding("All of it was searched.", search=mapper.search(maps.foreign, views.size))
             for maps, views in zip(mapper.maps(batch), batch, strict=True)
         ]
 

@@ -1,6 +1,6 @@
 """The backbone engine's entry in the registry."""
 
-from ganscope.engines.description import Description
+from ganscope.engines.description import Description, always
 from ganscope.engines.models.card import Card
 
 
@@ -8,10 +8,6 @@ def _networks(card: Card) -> tuple[str, ...]:
     if "backbone" in card.preprocessing:  # Format 1 reads one network.
         return (card.preprocessing["backbone"],)
     return tuple(card.preprocessing[stage]["network"] for stage in ("first", "second"))
-
-
-def _always(_: Card) -> bool:
-    return True
 
 
 BACKBONE = Description(
@@ -26,5 +22,5 @@ BACKBONE = Description(
     trainer="ganscope.trainers.backbone.training:train_backbone",
     downloads=_networks,
     last_look="ganscope.engines.areas.mapping:AreaSearch.load",
-    heavy=_always,
+    heavy=always,
 )

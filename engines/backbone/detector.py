@@ -20,7 +20,7 @@ from ganscope.engines.media.picture import Picture
 from ganscope.engines.models.file import Arrays, Model, unprefixed
 from ganscope.engines.record import RegionKind
 
-_SCALES = {"whole": "a 256 px copy", "half": "half size", "native": "full size", "face": "the face"}
+_SCALES = {"whole": "a 256 px copy", "half": "half size", "native": "full size"}
 
 
 def load(model: Model, device: torch.device) -> Engine:
@@ -62,9 +62,11 @@ class BackboneDetector:
         self._design, self._arrays, self._device = design, arrays, device
 
     def prepare(self, picture: Picture, region: RegionKind | None) -> Views | Finding:
+        if region == "face":
+            return Finding("A face that was cut out is left to the engine that knows faces.")
         if abstention := unfit_for_textures(picture):
             return abstention
-        views = views_of(picture, region if self._knows(["face"]) else None, self._design.framing)
+        views = views_of(picture, self._design.framing)
         # A model that trained on small pictures alone has no heads for the larger views.
         while not self._knows(list(views)):
             views.popitem()

@@ -8,16 +8,13 @@ from torch.nn import functional
 from ganscope.engines.backbone.design import Framing
 from ganscope.engines.backbone.weights import SIDE
 from ganscope.engines.media.picture import Picture
-from ganscope.engines.record import RegionKind
 
-VIEWS = ("whole", "half", "native", "face")
+VIEWS = ("whole", "half", "native")
 Views = dict[str, np.ndarray]
 
 
-def views_of(picture: Picture, region: RegionKind | None, framing: Framing) -> Views:
+def views_of(picture: Picture, framing: Framing) -> Views:
     """The most telling first. A view that would only repeat another is left out."""
-    if region == "face":
-        return {"face": whole_view(picture, framing.whole)}
     views = {"whole": whole_view(picture, framing.whole)}
     # No generator draws at a camera's resolution, so a larger picture is read at about a generator's.
     reduction = max(1, 2 * min(picture.size) / framing.halved_from)

@@ -20,6 +20,8 @@ MARGIN = (CROP - BOX) // 2
 # it: then a generated face brings no real surroundings along, and how much is seen around a face tells nothing.
 _SIDE_PER_EYES, _SIDE_PER_MOUTH, _CENTRE_TOWARDS_MOUTH = 3.7, 3.3, 0.1
 _MOUTH_CORNERS = [48, 54]
+# The face's own box, which the square that is judged exceeds.
+_SMALLEST_FACE = 80
 
 
 def portrait_box(face: Face, size: tuple[int, int]) -> Box:
@@ -32,6 +34,16 @@ def portrait_box(face: Face, size: tuple[int, int]) -> Box:
     corner = eyes.mean(axis=0) + _CENTRE_TOWARDS_MOUTH * to_mouth - side / 2
     x, y = corner.round().clip(0, np.subtract(size, side)).astype(int).tolist()
     return x, y, x + side, y + side
+
+
+def large_enough(face: Face) -> bool:
+    return face.box[2] - face.box[0] >= _SMALLEST_FACE
+
+
+def fills(face: Face, size: tuple[int, int]) -> bool:
+    """Whether a picture of `size` is a portrait of this face, so that the two share a verdict."""
+    left, _, right, _ = portrait_box(face, size)
+    return (right - left) ** 2 >= size[0] * size[1] / 6
 
 
 @dataclass

@@ -8,7 +8,7 @@ import torch
 
 from ganscope.engines.finding import FaceLogit, Finding
 from ganscope.engines.landmarks.alignment import align, mirror
-from ganscope.engines.landmarks.faces import FaceReader
+from ganscope.engines.landmarks.faces import face_reader
 from ganscope.engines.landmarks.finder import smallest_face
 from ganscope.engines.landmarks.svm import RbfSvm
 from ganscope.engines.media.picture import Picture
@@ -31,7 +31,7 @@ class LandmarkDetector:
         return cls(model.card.locator, model.card.orientation == "standard", model.arrays(), device)
 
     def prepare(self, picture: Picture, region: RegionKind | None) -> list[Face] | Finding:
-        faces = self._reader.faces(picture, self._any_way_up)
+        faces = face_reader(self._locator).faces(picture, self._any_way_up)
         if region == "face":
             faces = faces[:1]
         if not faces:
@@ -42,10 +42,6 @@ class LandmarkDetector:
 
     def score(self, batch: Sequence[list[Face]]) -> list[Finding]:
         return list(map(self._finding, batch))
-
-    @cached_property
-    def _reader(self) -> FaceReader:
-        return FaceReader(self._locator, self._device)
 
     @cached_property
     def _svm(self) -> RbfSvm:

@@ -1,6 +1,8 @@
 """Every face in a picture, with its 68 points."""
 
 import math
+from functools import cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
@@ -23,9 +25,14 @@ class FaceReader:
     def __init__(self, locator: str | None, device: torch.device) -> None:
         self._locator = load_locator(locator, device)
         self._search = FaceSearch(device)
+        self._found: WeakKeyDictionary[Picture, dict[bool, list[Face]]] = WeakKeyDictionary()
 
     def faces(self, picture: Picture, any_way_up: bool = False) -> list[Face]:
-        return [self._read(crop) for crop in self._search.faces(picture, any_way_up)]
+        """Largest first. They are kept while the picture lives, since several engines ask."""
+        found = self._found.setdefault(picture, {})
+        if any_way_up not in found:
+            found[any_way_up] = [self._read(crop) for crop in self._search.faces(picture, any_way_up)]
+        return found[any_way_up]
 
     def _read(self, found: FaceCrop) -> Face:
         rough = self._locate(found, precise=False)
@@ -53,3 +60,9 @@ class FaceReader:
 
     def _locate(self, crop: FaceCrop, precise: bool) -> np.ndarray:
         return crop.to_picture(self._locator.locate(crop, precise) + 0.5)
+
+
+@cache
+def face_reader(locator: str | None) -> FaceReader:
+    """On the CPU, where pictures are prepared."""
+    return FaceReader(locator, torch.device("cpu"))

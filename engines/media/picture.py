@@ -40,6 +40,10 @@ class Picture:
 
     def standard(self) -> "Picture":
         """The same pixels for all eight turns and mirror images of this picture."""
+        return self._standard
+
+    @cached_property
+    def _standard(self) -> "Picture":
         return _Turned(self._image, standard_orientation(self._image))
 
     def crop(self, box: Box) -> Image.Image:

@@ -64,9 +64,17 @@ class HeldBack:
 
     def joined(self, other: "HeldBack") -> "HeldBack":
         """The rows that both have, with the logits of both."""
+        return self.rows(np.isin(self.identity, other.identity)).with_logits_of(other)
+
+    def with_logits_of(self, other: "HeldBack") -> "HeldBack":
+        """These rows. On one that `other` lacks, its engine counts as abstaining."""
         _, ours, theirs = np.intersect1d(self.identity, other.identity, return_indices=True)
-        left, right = self.rows(ours), other.rows(theirs)
-        return replace(left, unseen_source=left.unseen_source & right.unseen_source, logits=left.logits | right.logits)
+        added = {signal: np.full(len(self.key), np.nan, column.dtype) for signal, column in other.logits.items()}
+        for signal, column in added.items():
+            column[ours] = other.logits[signal][theirs]
+        unseen = self.unseen_source.copy()
+        unseen[ours] &= other.unseen_source[theirs]
+        return replace(self, unseen_source=unseen, logits=self.logits | added)
 
     def _columns(self) -> Arrays:
         return {name: column for name, column in vars(self).items() if name != "logits"}

@@ -8,7 +8,7 @@ from PIL import Image
 from ganscope.engines.examination import Examination, Part, shifted_face
 from ganscope.engines.examiner import Examiner
 from ganscope.engines.finding import MIN_SIDE, Finding
-from ganscope.engines.landmarks.crops import portrait_box
+from ganscope.engines.landmarks.crops import fills, large_enough, portrait_box
 from ganscope.engines.media.picture import Picture
 from ganscope.engines.record import Box, Face, Reason, Region, RegionKind
 from ganscope.engines.regions.layout import Inset, Layout, find_layout
@@ -19,8 +19,6 @@ from ganscope.engines.verdict.decide import rule_on
 
 MOST_PICTURES = 24
 MOST_FACES = 8
-# The face's own box, which the square that is judged exceeds.
-_SMALLEST_FACE = 80
 _ONLY_TEXT = "The picture holds text and interface, which are no evidence, and no photo large enough to judge."
 
 
@@ -42,7 +40,7 @@ class StillExaminer:
     def examine(self, picture: Picture, most_pictures: int = MOST_PICTURES, most_faces: int = MOST_FACES) -> Examined:
         """There is always a part, if only one that says why nothing can be judged."""
         layout = _layout_of(picture)
-        large = sorted(filter(_large_enough, layout.insets), key=lambda inset: -area(inset.box))[:most_pictures]
+        large = sorted(filter(_can_be_judged, layout.insets), key=lambda inset: -area(inset.box))[:most_pictures]
         insets = [inset for inset in layout.insets if inset in large]
         parts = [Part(self._searched(picture))] if layout.whole else []
         parts += self._insets(picture, insets)
@@ -78,7 +76,7 @@ class StillExaminer:
     def _all_searched(self, pictures: list[Picture], region: RegionKind | None) -> list[Examination]:
         """The engines judge a picture as a whole, so one that they would clear could still hold a generated area."""
         return [
-            replace(found, foreign_area=self._examiner.foreign_area(picture))
+            replace(found, search=self._examiner.search(picture))
             if self._may_clear and rule_on(found, self._settings.calibration).ground == "absent"
             else found
             for picture, found in zip(pictures, self._examiner.examine_all(pictures, region), strict=True)
@@ -90,7 +88,7 @@ class StillExaminer:
     def _insets(self, picture: Picture, insets: list[Inset]) -> Iterator[Part]:
         cut_outs = [_cut_out(picture, inset.judged_box) for inset in insets]
         for number, (inset, found) in enumerate(zip(insets, self._all_searched(cut_outs, "picture"), strict=True), 1):
-            is_portrait = len(found.faces) == 1 and _fills(found.faces[0], found.size)
+            is_portrait = len(found.faces) == 1 and fills(found.faces[0], found.size)
             name = f"the face in picture {number}" if is_portrait else f"picture {number}"
             yield Part(found, Region("picture", inset.box, round=inset.round), name, inset.judged_box[:2])
 
@@ -105,9 +103,9 @@ class StillExaminer:
                 every_face.append(shifted_face(face, origin))
                 x0, y0, x1, y1 = portrait_box(face, part.examination.size)
                 box = (x0 + left, y0 + top, x1 + left, y1 + top)
-                if face.box[2] - face.box[0] < _SMALLEST_FACE or any(_same(box, one) for one in (*portraits, *boxes)):
+                if not large_enough(face) or any(_same(box, one) for one in (*portraits, *boxes)):
                     continue
-                (portraits if _fills(face, part.examination.size) else boxes).append(box)
+                (portraits if fills(face, part.examination.size) else boxes).append(box)
         judged = sorted(boxes, key=area, reverse=True)[:most]
         examinations = self._examiner.examine_all([_cut_out(picture, box) for box in judged], "face")
         numbered = distinct_faces(every_face)
@@ -141,11 +139,7 @@ def _same(one: Box, other: Box) -> bool:
     return shared_area(one, other) > 0.7 * max(area(one), area(other))
 
 
-def _fills(face: Face, size: tuple[int, int]) -> bool:
-    return area(portrait_box(face, size)) >= size[0] * size[1] / 6
-
-
-def _large_enough(inset: Inset) -> bool:
+def _can_be_judged(inset: Inset) -> bool:
     left, top, right, bottom = inset.judged_box
     return min(right - left, bottom - top) >= MIN_SIDE
 

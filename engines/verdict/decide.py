@@ -146,12 +146,14 @@ def _ground(examination: Examination, weighed: Weighed) -> Ground:
         return "weak"
     if examination.quality.compression == "heavy":
         return "too_compressed"
-    return "foreign_area" if examination.foreign_area else "absent"
+    if examination.search.foreign_area:
+        return "foreign_area"
+    return "uneven" if examination.search.uneven else "absent"
 
 
 def _foreign_areas(parts: Sequence[Part]) -> Iterator[Region]:
     for part in parts:
-        if box := part.examination.foreign_area:
+        if box := part.examination.search.foreign_area:
             x, y = part.corner
             yield Region("area", (box[0] + x, box[1] + y, box[2] + x, box[3] + y), verdict="inconclusive")
 

@@ -13,7 +13,7 @@ from ganscope.engines.verdict.calibration import Calibration
 # Why a verdict is what it is.
 Ground = Literal[
     "strong", "weak", "absent", "unfit", "unjudged", "cannot_clear", "too_compressed", "partly_examined", "doubted",
-    "one_of_many", "foreign_area",
+    "one_of_many", "foreign_area", "uneven",
 ]  # fmt: skip
 LEANS_FROM, _TYPICAL_FROM, _AGAINST_BELOW = 0.8, 0.95, 0.2
 _MOST_NAMED = 3
@@ -23,7 +23,9 @@ _HEADLINES: dict[Ground, str] = {
     "absent": "It lacks the signs that the generators measured nearly always leave, and no area stands out. A small or "
     "very careful edit could be missed.",
     "foreign_area": "As a whole it shows no sign of generation, but an area differs from the rest. It may have been "
-    "pasted in or redrawn; many untouched photos have such an area too.",
+    "pasted in or redrawn; some untouched photos have such an area too.",
+    "uneven": "As a whole it shows no sign of generation. Like many untouched photos, it is too varied to rule out a "
+    "small edit.",
     "unjudged": "Nothing here could be judged.",
     "cannot_clear": "Nothing strong was found, but these engines and models cannot rule a generator out.",
     "too_compressed": "Nothing was found, but the picture is too compressed for traces to have shown.",

@@ -4,10 +4,13 @@ import shutil
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import ImageFilter
 
 from ganscope.engines.analysis import Analyser
 from ganscope.engines.backbone.design import BackboneDesign, Reading
+from ganscope.engines.faces.detector import FaceDesign
 from ganscope.engines.heads import Head
 from ganscope.engines.jobs.progress import finish
 from ganscope.engines.media.picture import Picture
@@ -15,16 +18,19 @@ from ganscope.engines.models.held_back import HeldBack
 from ganscope.engines.problems import Problem
 from ganscope.engines.record import REGIMES
 from ganscope.engines.settings import Settings
-from ganscope.trainers.backbone import faces, teaching, training
+from ganscope.trainers.backbone import teaching, training
 from ganscope.trainers.calibration.fusion import train_fusion
 from ganscope.trainers.data import handling
 from ganscope.trainers.data.dataset import list_data, list_folder
+from ganscope.trainers.faces import training as face_training
 from ganscope.trainers.heads import extraction
 from ganscope.trainers.heads.examples import FOLDS, HELD_OUT, Labels, gather_examples
 from ganscope.trainers.heads.fitting import HeadRecipe, fit_head
+from ganscope.trainers.heads.pictures import WholePictures
+from ganscope.trainers.heads.ridge import fit_ridge
 from ganscope.trainers.residual.training import train_residual
 from ganscope.trainers.run import Run
-from tests.pictures import checkered, crops, photo, save_all
+from tests.pictures import checkered, crops, photo, portrait, save_all
 
 CPU = torch.device("cpu")
 SHALLOW = BackboneDesign(first=Reading("dinov2-small", 1, 1, 2), second=Reading("dinov2-small", 1, 1, 3))
@@ -51,12 +57,30 @@ def test_out_of_fold_logits_know_nothing_of_their_rows_and_the_stored_head_is_th
     assert stored[:40] == pytest.approx(fitted.logits[:40], abs=0.1)
 
 
+@given(st.integers(0, 99), st.floats(0.05, 2))
+def test_ridge_heads_solve_their_normal_equations_each_without_its_fold(seed, penalty):
+    random, folds = np.random.default_rng(seed), np.arange(60) % FOLDS
+    features, fake = random.normal(size=(60, 8)).astype(np.float32), np.arange(60) % 3 == 0
+    fitted = finish(fit_ridge(features.copy(), Labels(fake, folds, np.ones((60, 1))), [penalty], CPU))
+    head = fitted.arrays
+    rows = np.column_stack([(features - head["mean"]) / head["deviation"], np.full(60, 5)])
+
+    def solved(learned):
+        weights = learned / (2 * np.where(fake, (learned & fake).sum(), (learned & ~fake).sum()))
+        return rows @ np.linalg.solve(
+            (rows.T * weights) @ rows + penalty * np.eye(9), rows.T @ (weights * (2 * fake - 1))
+        )
+
+    assert rows[:, :8] @ head["weights"][:, 0] + head["bias"] == pytest.approx(solved(folds >= 0), abs=0.01)
+    assert fitted.logits[folds == 2, 0] == pytest.approx(solved(folds != 2)[folds == 2], abs=0.01)
+
+
 def test_sources_of_one_group_stay_in_one_fold_and_a_wrong_kind_is_named(data, tmp_path):
     copy = shutil.copytree(data, tmp_path / "data")
     samples = list_data(copy)
     with (copy / "labels.csv").open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file).writerows([("file", "group"), *((one.name, one.source[-1]) for one in samples)])
-    examples = finish(gather_examples(list_data(copy), Run(tmp_path / "m.safetensors", ""), None))
+    examples = finish(gather_examples(list_data(copy), Run(tmp_path / "m.safetensors", ""), WholePictures()))
     pairs = {(sample.source[-1], fold) for sample, fold in zip(examples.samples, examples.folds.tolist(), strict=True)}
     assert len(pairs) == len(dict(pairs)) == len({fold for _, fold in pairs}) == FOLDS
     (copy / "labels.csv").write_text(f"file,kind\n{samples[0].name},diffusion\n")
@@ -83,19 +107,30 @@ def test_trained_heads_share_features_join_and_find_the_artifact_in_another_phot
     assert fake.likelihood_ratio <= 20
 
 
-def test_face_heads_are_fitted_again_and_nothing_else_changes(data, tmp_path, monkeypatch):
-    monkeypatch.setattr(training, "BackboneDesign", lambda: SHALLOW)
-    for module in (training, faces):
-        monkeypatch.setattr(module, "RECIPES", dict.fromkeys(training.RECIPES, HeadRecipe(4, 5, 3e-3, 1, 0.1)))
-    monkeypatch.setattr(handling, "_largest_portrait", lambda image, _: image)
-    samples, run = list_data(data), Run(tmp_path / "a.safetensors", "train", "a", device="cpu")
-    before = (model := finish(training.train_backbone(samples, run))).arrays()
-    monkeypatch.setattr(handling, "_largest_portrait", lambda image, _: image.crop((0, 0, 140, 140)))
-    after = finish(faces.refit_faces(model, samples, run)).arrays()
-    changed = {name for name in before if not np.array_equal(before[name], after[name])}
-    assert {"first.face.hidden", "join.second.face"} <= changed
-    assert {name for name in changed if "face" not in name} == {logit := "held_back.logit.backbone.generated"}
-    assert set(before["held_back.regime"][before[logit] != after[logit]]) == {REGIMES.index("face")}
+def test_a_face_head_learns_from_portraits_and_joins_an_engine_that_judges_every_picture(data, tmp_path, monkeypatch):
+    monkeypatch.setattr(face_training, "FaceDesign", lambda: FaceDesign(reading=SHALLOW.first))
+    monkeypatch.setattr(handling, "MOST_VARIANTS", 3)
+    copy, portraits = shutil.copytree(data, tmp_path / "data"), [portrait().rotate(angle) for angle in range(-5, 5)]
+    for number in range(5):
+        save_all(copy / "real" / f"studio-{number}", portraits[number::5])
+        save_all(copy / "fake" / f"painter-{number}", (checkered(one, 20) for one in portraits[number::5]))
+    samples = list_data(copy)
+    faces, residual = (
+        finish(train(samples, Run(tmp_path / f"{train.__name__}.safetensors", "", device="cpu")))
+        for train in (face_training.train_faces, train_residual)
+    )
+    rows, sources = HeldBack.of(faces), {sample.key: sample.source for sample in samples}
+    assert {"studio", "painter"} <= {sources[key].split("-")[0] for key in rows.key.tolist()}
+    assert REGIMES.index("face") in rows.regime
+    assert len(set(rows.key)) < len(samples)
+    fusion = finish(train_fusion([faces, residual], Run(tmp_path / "fusion.safetensors", "")))
+    counted = {tuple(one.engines): 0 for one in fusion.card.measured}
+    for one in fusion.card.measured:
+        counted[tuple(one.engines)] += one.rates.real
+    assert counted["residual",] > counted["faces",]
+    analyser = Analyser(Settings.current(["faces"], [faces.path, fusion.path], "cpu"))
+    real, fake = (analyser.analyse_picture("", Picture(one)) for one in (portrait(), checkered(portrait(), 20)))
+    assert real.score < 0.5 < fake.score
 
 
 def test_a_taught_head_finds_its_generator_and_leaves_the_shipped_heads_as_they_were(tmp_path, monkeypatch, analyser):

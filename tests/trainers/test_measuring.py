@@ -120,3 +120,12 @@ def test_a_ratio_is_never_stronger_than_the_pictures_behind_it(reals, fakes):
 def test_saying_nothing_costs_one_bit_and_misleading_costs_more():
     assert cllr(np.zeros(5), np.zeros(9)) == pytest.approx(1)
     assert cllr(np.full(5, -9.0), np.full(9, 9.0)) < 0.001 < 10 < cllr(np.full(5, 9.0), np.full(9, -9.0))
+
+
+@given(st.lists(st.integers(0, 19), unique=True))
+def test_an_engine_abstains_on_the_rows_that_it_lacks_whatever_their_order(kept):
+    ours, every = gaussians(0, 20), gaussians(1, 20, engine="faces")
+    theirs = every.rows(np.array(kept, int))
+    wanted = np.where(np.isin(np.arange(20), kept), every.logits["faces"], np.nan)
+    assert ours.with_logits_of(theirs).logits["faces"] == pytest.approx(wanted, nan_ok=True)
+    assert ours.joined(theirs).key.tolist() == sorted(kept)

@@ -16,6 +16,7 @@ from ganscope.resources import RESOURCES
 from ganscope.trainers.data.dataset import describe, list_data
 from ganscope.trainers.data.weights import source_weights
 from ganscope.trainers.heads.examples import gather_examples
+from ganscope.trainers.heads.pictures import WholePictures
 from ganscope.trainers.run import Run
 
 PATH = RESOURCES / "models" / "real-reference.safetensors"
@@ -32,7 +33,7 @@ def read_reference() -> Arrays:
 
 def write_reference(data: Path, features: Path, out: Path) -> None:
     samples, design = list_data(data), BackboneDesign()
-    examples = finish(gather_examples(samples, Run(out, "", features=features), design))
+    examples = finish(gather_examples(samples, Run(out, "", features=features), WholePictures(design)))
     totals, counts = torch.zeros(0), np.zeros(len(examples.samples))
     for view in ("whole", "half", "native"):
         if len(among := examples.features.rows_with(f"first.{view}")):

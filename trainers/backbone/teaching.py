@@ -131,7 +131,7 @@ def _look(settings: Settings, design: BackboneDesign, sample: Sample) -> _Seen |
         return None
     inputs = []
     for _, changed in variants(sample, picture.image, LEAST_VARIANTS):
-        views = list(views_of(Picture(changed).standard(), None, design.framing).values())[: design.first.most_views]
+        views = list(views_of(Picture(changed).standard(), design.framing).values())[: design.first.most_views]
         inputs.append(taught_input(_network(design).features(np.stack(views)), design.first))
     return _Seen(sample, np.stack(inputs), worker_analyser(settings).parts_of(picture))
 

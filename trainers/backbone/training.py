@@ -19,15 +19,14 @@ from ganscope.trainers.calibration.rules import logistic
 from ganscope.trainers.data.dataset import Sample
 from ganscope.trainers.heads.examples import Examples, gather_examples
 from ganscope.trainers.heads.fitting import HeadRecipe, fit_head
+from ganscope.trainers.heads.pictures import WholePictures
 from ganscope.trainers.run import Run
 
 RECIPES = {
     "first": HeadRecipe(hidden=56, epochs=24, rate=6e-4, decay=2, dropout=0.3),
     "second": HeadRecipe(hidden=72, epochs=24, rate=6e-4, decay=2, dropout=0.3),
 }
-# Far fewer pictures show a face.
-_FACE_UNITS = 32
-_VIEW_SETS = (("whole",), ("whole", "native"), ("whole", "half", "native"), ("face",))
+_VIEW_SETS = (("whole",), ("whole", "native"), ("whole", "half", "native"))
 _LEAST_ROWS = 20
 # The first network's answer stands below this share of each kind's fakes, and above all but this share of real rows.
 _FAKES_DECIDED_LOW, _REALS_DECIDED_HIGH, _LEAST_DECIDED_HIGH = 0.06, 0.0002, 6.0
@@ -37,7 +36,7 @@ ViewLogits = dict[tuple[str, str], np.ndarray]
 
 def train_backbone(samples: list[Sample], run: Run) -> Work[Model]:
     design = BackboneDesign()
-    examples = yield from as_part(gather_examples(samples, run, design), 0, 0.85)
+    examples = yield from as_part(gather_examples(samples, run, WholePictures(design)), 0, 0.85)
     heads, logits = yield from as_part(fit_heads(examples, RECIPES, choose_device(run.device), run.seed), 0.85, 1)
     joins, ratios = fit_cascade(examples, logits)
     rows = examples.held_back({f"backbone.{kind}": ratios[:, column] for column, kind in enumerate(examples.kinds)})
@@ -54,9 +53,8 @@ def fit_heads(
     for number, (stage, view) in enumerate(heads):
         among = examples.features.rows_with(f"{stage}.{view}")
         if (view == "whole" and len(among)) or _has_every_class(examples, among):
-            recipe = recipes[stage]._replace(hidden=_FACE_UNITS) if view == "face" else recipes[stage]
             fitting = fit_head(
-                examples.features.column(f"{stage}.{view}"), examples.labels(among), recipe, device, seed
+                examples.features.column(f"{stage}.{view}"), examples.labels(among), recipes[stage], device, seed
             )
             fitted = yield from as_part(fitting, number / len(heads), (number + 1) / len(heads))
             arrays |= prefixed(f"{stage}.{view}.", fitted.arrays)
@@ -67,13 +65,6 @@ def fit_heads(
 
 def fit_cascade(examples: Examples, logits: ViewLogits) -> tuple[Arrays, np.ndarray]:
     """The joins and the limits of what is decided, and each row's log ratios as a scan would give them."""
-    joins, first, second = fit_joins(examples, logits)
-    decided = _decided_limits(first, examples)
-    return joins | {"decided": decided}, blended(first, second, decided)
-
-
-def fit_joins(examples: Examples, logits: ViewLogits) -> tuple[Arrays, np.ndarray, np.ndarray]:
-    """With each row's log ratios after the first network, and after both."""
     design, arrays = BackboneDesign(), {}
     ratios = {stage: np.full((len(examples.samples), len(examples.kinds)), np.nan) for stage in RECIPES}
     for views, among in _rows_by_views(examples, logits):
@@ -83,7 +74,8 @@ def fit_joins(examples: Examples, logits: ViewLogits) -> tuple[Arrays, np.ndarra
             arrays[join_name(stage, views)] = join = _fit_join(evidence, examples, among)
             unjoined = np.isnan(ratios[stage][among, 0])
             ratios[stage][among[unjoined]] = joined(evidence[unjoined], join)
-    return arrays, ratios["first"], ratios["second"]
+    decided = _decided_limits(ratios["first"], examples)
+    return arrays | {"decided": decided}, blended(ratios["first"], ratios["second"], decided)
 
 
 def _rows_by_views(examples: Examples, logits: ViewLogits) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from ganscope.engines.record import REGIMES, Quality
 from ganscope.engines.registry import ENGINES
 from ganscope.engines.settings import Settings
 from ganscope.trainers.data.dataset import Sample, processes_for
-from ganscope.trainers.data.handling import FACE, VARIANTS, variant_count, variants
+from ganscope.trainers.data.handling import CUT_OUTS, FACE, VARIANTS, face_variants, variant_count, variants
 
 
 class Examined(NamedTuple):
@@ -50,9 +51,10 @@ def _examine_sample(sample: Sample, settings: Settings, count: int, faces: bool)
     except Problem:
         return []
     examiner = _examiner_for(settings)
+    images = chain(variants(sample, image, count), islice(face_variants(sample, image), 1) if faces else ())
     examined = (
         Examined(sample, name, examiner.examine(Picture(changed), "face" if name == FACE else None))
-        for name, changed in variants(sample, image, count, faces)
+        for name, changed in images
     )
     return [one for one in examined if not one.examination.unfit]
 
@@ -74,7 +76,7 @@ def describe_rows(rows: Sequence[tuple[Sample, str, Quality]]) -> HeldBack:
     def numbered(attribute: str) -> np.ndarray:
         return np.unique([getattr(sample, attribute) for sample in samples], return_inverse=True)[1].astype(np.int16)
 
-    regimes = ["face" if name == FACE else quality.regime for name, quality in zip(names, qualities, strict=True)]
+    regimes = ["face" if name in CUT_OUTS else quality.regime for name, quality in zip(names, qualities, strict=True)]
     return HeldBack(
         key=np.array([sample.key for sample in samples], np.int64),
         variant=np.array(list(map(VARIANTS.index, names)), np.uint8),

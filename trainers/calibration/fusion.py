@@ -52,7 +52,7 @@ def train_fusion(
             write_whole(kept, safetensors.numpy.save((yield from _rows_of(models, samples)).arrays()))
         rows, data = HeldBack.from_arrays(safetensors.numpy.load_file(kept)), describe(samples)
     elif len({model.card.data for model in models}) == 1:
-        rows, data = reduce(HeldBack.joined, map(HeldBack.of, models)), models[0].card.data
+        rows, data = _held_back_by_all(models), models[0].card.data
     else:
         raise Problem("These models were trained on different data. Name labelled folders with --calibrate-on.")
     if silent := members.keys() - set(map(engine_of, rows.logits)):
@@ -96,6 +96,18 @@ def with_measurements(card: Card, models: list[Model], fusion: Model, attempts: 
     return structs.replace(card, measured=measured, generators=_by_generator(attempts, records))
 
 
+def _held_back_by_all(models: list[Model]) -> HeldBack:
+    first, *others = sorted(models, key=_is_selective)
+    rows = HeldBack.of(first)
+    for model in others:
+        rows = (rows.with_logits_of if _is_selective(model) else rows.joined)(HeldBack.of(model))
+    return rows
+
+
+def _is_selective(model: Model) -> bool:
+    return ENGINES[model.card.kind].selective
+
+
 def _rows_of(models: list[Model], samples: list[Sample]) -> Work[HeldBack]:
     """No engine judges a picture that it trained on. One that trained on all of them gives its out-of-fold logits."""
     sources = {sample.key: sample.source for sample in samples}
@@ -105,7 +117,8 @@ def _rows_of(models: list[Model], samples: list[Sample]) -> Work[HeldBack]:
         trained = trained[np.isin(trained, list(sources))] if model.card.data == data else trained[:0]
         if len(trained) and np.isin(trained, (rows := HeldBack.of(model)).key).any():
             stored.append(rows)
-            samples = _keeping(samples, np.isin([sample.key for sample in samples], rows.key))
+            if not _is_selective(model):
+                samples = _keeping(samples, np.isin([sample.key for sample in samples], rows.key))
         else:
             to_run.append((model, trained))
     for _, trained in to_run:
@@ -117,7 +130,7 @@ def _rows_of(models: list[Model], samples: list[Sample]) -> Work[HeldBack]:
         for sample in group[: _MOST_FAKES_OF_A_SOURCE if group[0].fake else _MOST_REALS_OF_A_SOURCE]
     ]
     examined = yield from examine_variants([model for model, _ in to_run], chosen, faces=True)
-    return reduce(HeldBack.joined, stored, held_back_rows(examined))
+    return reduce(HeldBack.with_logits_of, stored, held_back_rows(examined))
 
 
 def _keeping(samples: list[Sample], kept: np.ndarray) -> list[Sample]:

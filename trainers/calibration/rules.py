@@ -65,7 +65,8 @@ def calibrate(rows: HeldBack, signals: Collection[str] = ()) -> list[Rule]:
     caution = _SIMULATED if kinds == [SIMULATED] else _USUAL
     caution = caution._replace(false_alarms=caution.false_alarms / len(kinds))
     # Finding nothing means something only if today's generators, or the user's own, were there to be found.
-    may_clear = bool({TODAY, GENERATED} & set(kinds)) and any(ENGINES[engine_of(one)].last_look for one in signals)
+    knows_enough = bool({TODAY, GENERATED} & set(kinds))
+    searches = any(ENGINES[engine_of(signal)].last_look for signal in signals)
     finished = []
     for regime, rule in rules.items():
         own = rows.regime == REGIMES.index(regime)
@@ -80,7 +81,8 @@ def calibrate(rows: HeldBack, signals: Collection[str] = ()) -> list[Rule]:
                 terms={kind: replace(term, accuse_from=limits[kind]) for kind, term in rule.terms.items()},
                 accuse_from=max(limits.values()),
                 clear_below=_clearing_threshold(ratios, rows, alike, own),
-                may_clear=may_clear,
+                # A face needs no search of its own: the picture around it had one.
+                may_clear=knows_enough and (searches or regime == "face"),
                 bounds=supported_bounds(ratios[once & ~rows.fake], ratios[once & rows.fake]),
             )
         )

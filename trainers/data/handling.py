@@ -1,14 +1,12 @@
 """The variants of a picture that models are trained and calibrated on. Each depends on the picture's name alone."""
 
 from collections.abc import Iterator
-from functools import cache
 
 import numpy as np
-import torch
 from PIL import Image, ImageOps
 
 from ganscope.engines.landmarks.crops import portrait_box
-from ganscope.engines.landmarks.faces import FaceReader
+from ganscope.engines.landmarks.faces import face_reader
 from ganscope.engines.media.picture import Picture, scaled
 from ganscope.engines.models.downloads import DOWNLOADS
 from ganscope.trainers.data.conditions import CONDITIONS, box_anywhere, greyscale, randomly_compressed, resaved, resized
@@ -16,9 +14,10 @@ from ganscope.trainers.data.dataset import Sample
 from ganscope.trainers.data.edits import EDITS, randomly_edited
 
 FACE = "face"
+CUT_OUTS = (FACE, "face-again")
 _CHAINS = tuple(f"chain-{number}" for number in range(1, 9))
 # The order is stored in model files.
-VARIANTS = ("original", "jpeg75", "shared", "paper-resize", *EDITS, "rehandled", FACE, *_CHAINS)
+VARIANTS = ("original", "jpeg75", "shared", "paper-resize", *EDITS, "rehandled", FACE, *_CHAINS, *CUT_OUTS[1:])
 LEAST_VARIANTS, MOST_VARIANTS = 3, 4 + len(_CHAINS)
 _MOST_HANDLED_SIDE, _MOST_EDITED_SIDE = 1536, 1024
 # Shorter sides that websites and messengers store.
@@ -36,17 +35,28 @@ def variant_names(sample: Sample, count: int) -> tuple[str, ...]:
     return ("original", first, *_CHAINS[:3], *others, *_CHAINS[3:])[:count]
 
 
-def variants(sample: Sample, image: Image.Image, count: int, face: bool = False) -> Iterator[tuple[str, Image.Image]]:
-    """The first `count` of a fixed sequence, and with `face` the largest face too, where there is one."""
-    # Engines read a larger picture at half its size or less, so handling it whole would only cost time.
-    reduced = Picture(image).reduced(2 * min(image.size) / _MOST_HANDLED_SIDE)
+def variants(sample: Sample, image: Image.Image, count: int) -> Iterator[tuple[str, Image.Image]]:
+    """The first `count` of a fixed sequence."""
+    reduced = _for_handling(image)
     for name in variant_names(sample, count):
         if name in CONDITIONS:
             yield name, CONDITIONS[name](image, sample.random(0))
         else:
             yield name, randomly_handled(reduced, sample.random(2, VARIANTS.index(name)))
-    if face and (portrait := _largest_portrait(reduced, sample.random(3))):
-        yield FACE, portrait
+
+
+def face_variants(sample: Sample, image: Image.Image) -> Iterator[tuple[str, Image.Image]]:
+    """The largest face, if there is one, handled in two ways. Calibration uses the first."""
+    reduced = _for_handling(image)
+    if faces := face_reader("dlib").faces(Picture(reduced)) if DOWNLOADS["dlib"].find() else []:
+        portrait = reduced.crop(portrait_box(faces[0], reduced.size))
+        for seed, name in enumerate(CUT_OUTS, 3):
+            yield name, _as_cut_out(portrait, sample.random(seed))
+
+
+def _for_handling(image: Image.Image) -> Image.Image:
+    """Engines read a larger picture at half its size or less, so handling it whole would only cost time."""
+    return Picture(image).reduced(2 * min(image.size) / _MOST_HANDLED_SIDE)
 
 
 def randomly_handled(image: Image.Image, random: np.random.Generator) -> Image.Image:
@@ -80,12 +90,8 @@ def _at_a_usual_size(image: Image.Image, random: np.random.Generator) -> Image.I
     return resized(image, factor, _FILTERS[random.integers(len(_FILTERS))])
 
 
-def _largest_portrait(image: Image.Image, random: np.random.Generator) -> Image.Image | None:
+def _as_cut_out(portrait: Image.Image, random: np.random.Generator) -> Image.Image:
     """As a face comes out of a group photo or a collage."""
-    faces = face_reader("dlib").faces(Picture(image)) if DOWNLOADS["dlib"].find() else []
-    if not faces:
-        return None
-    portrait = image.crop(portrait_box(faces[0], image.size))
     if portrait.width > 512 or random.random() < 0.5:
         portrait = resized(portrait, min(1.0, random.choice([136, 160, 192, 240, 320, 448]) / portrait.width))
     if random.random() < 0.3:
@@ -94,8 +100,3 @@ def _largest_portrait(image: Image.Image, random: np.random.Generator) -> Image.
     margin = (*random.integers(0, 16, 2).tolist(), 0, 0)
     saved = randomly_compressed(ImageOps.expand(portrait, margin, "grey"), random)
     return ImageOps.crop(saved, margin)
-
-
-@cache
-def face_reader(locator: str) -> FaceReader:
-    return FaceReader(locator, torch.device("cpu"))

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ganscope.engines.backbone.design import BackboneDesign
 from ganscope.engines.devices import choose_device
 from ganscope.engines.jobs.progress import Work, as_part
 from ganscope.engines.models.card import GAN
@@ -17,7 +16,7 @@ from ganscope.trainers.calibration.examining import describe_rows
 from ganscope.trainers.data.dataset import Sample, of_kinds, split
 from ganscope.trainers.data.handling import FACE, variant_count, variant_names
 from ganscope.trainers.data.weights import balancing_weights, source_weights
-from ganscope.trainers.heads.extraction import Features, extract
+from ganscope.trainers.heads.extraction import Extractor, Features, extract
 from ganscope.trainers.run import Run
 from ganscope.trainers.simulators.pairs import PAIRS, autoencoder_pairs
 
@@ -104,7 +103,7 @@ class Examples:
         return list({sample for sample in self.samples if sample.family != PAIRS and not sample.unseen_source})
 
 
-def gather_examples(samples: list[Sample], run: Run, design: BackboneDesign | None) -> Work[Examples]:
+def gather_examples(samples: list[Sample], run: Run, extractor: Extractor) -> Work[Examples]:
     samples = of_kinds(samples, run.kinds)
     held_out = {sample.key for sample in split(samples, run.hold_out)[1] if sample.unseen_source}
     samples = [
@@ -118,8 +117,7 @@ def gather_examples(samples: list[Sample], run: Run, design: BackboneDesign | No
     device, folder, count = choose_device(run.device), run.features_folder(), variant_count(len(samples))
     if run.pairs:
         samples += yield from as_part(autoencoder_pairs(folder, samples, run.pairs, device), 0, 0.3)
-    # One more chain of handling than calibration needs.
-    extracting = extract(folder, samples, count + 1, design, device)
+    extracting = extract(folder, samples, count, extractor, device)
     return Examples((yield from as_part(extracting, 0.3 if run.pairs else 0, 1)), count)
 
 

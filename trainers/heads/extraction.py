@@ -7,36 +7,57 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import safetensors.numpy
 import torch
+from PIL import Image
 
-from ganscope.engines.backbone.design import BackboneDesign
+from ganscope.engines.backbone.design import Reading
 from ganscope.engines.backbone.features import Backbone
-from ganscope.engines.backbone.views import Views, views_of
+from ganscope.engines.backbone.views import Views
 from ganscope.engines.files import replacing
-from ganscope.engines.finding import unfit_for_textures
 from ganscope.engines.jobs.parallel import stream_in_processes
 from ganscope.engines.jobs.progress import Progress, Work
 from ganscope.engines.media.evidence import load_picture
-from ganscope.engines.media.picture import Picture
 from ganscope.engines.models.file import Arrays
 from ganscope.engines.problems import Problem
 from ganscope.engines.record import REGIMES, Quality
-from ganscope.engines.residual.statistics import MOST_SIDE, measure_noise
-from ganscope.trainers.data.dataset import Sample, by_source, fingerprint, processes_for
-from ganscope.trainers.data.handling import FACE, VARIANTS, variants
+from ganscope.trainers.data.dataset import Sample, by_source, processes_for
+from ganscope.trainers.data.handling import VARIANTS
 
 MOST_OF_A_SOURCE = 400
 _ROWS_AT_ONCE = 96
 _COMPRESSIONS = ("none", "jpeg", "heavy")
 
 
-class _Row(NamedTuple):
+class Row(NamedTuple):
     columns: Arrays
     views: Views
+
+    @classmethod
+    def of(cls, sample: Sample, variant: str, quality: Quality, side: int, views: Views, **more: np.ndarray) -> "Row":
+        columns = {
+            "key": sample.key,
+            "variant": VARIANTS.index(variant),
+            "compression": _COMPRESSIONS.index(quality.compression),
+            "regime": REGIMES.index(quality.regime),
+            "side": side,
+        }
+        return cls({name: np.asarray(value) for name, value in columns.items()} | more, views)
+
+
+class Extractor(Protocol):
+    """Which rows a picture gives. `count` is the number of variants that calibration needs of it."""
+
+    @property
+    def readings(self) -> dict[str, Reading]:
+        """The network that reads the rows' views at each stage."""
+
+    def rows_of(self, sample: Sample, image: Image.Image, count: int) -> list[Row]: ...
+
+    def path_for(self, folder: Path, group: list[Sample], count: int) -> Path: ...
 
 
 @dataclass(frozen=True)
@@ -71,16 +92,15 @@ class Features:
 
 
 def extract(
-    folder: Path, samples: list[Sample], count: int, design: BackboneDesign | None, device: torch.device
+    folder: Path, samples: list[Sample], count: int, extractor: Extractor, device: torch.device
 ) -> Work[Features]:
-    """The noise's statistics of `count` variants and a face, and with `design` the backbone's features too."""
     sources = [group[:MOST_OF_A_SOURCE] for group in by_source(samples)]
-    paths = [_path_for(folder, group, count, design) for group in sources]
+    paths = [extractor.path_for(folder, group, count) for group in sources]
     left = [(path, group) for path, group in zip(paths, sources, strict=True) if not path.exists()]
     pending = [sample for _, group in left for sample in group]
-    readings = {"first": design.first, "second": design.second} if design and pending else {}
+    readings = extractor.readings if pending else {}
     networks = {stage: (Backbone(reading, device), reading.most_views) for stage, reading in readings.items()}
-    prepare = partial(_rows_of, count=count, design=design)
+    prepare = partial(_rows_of, count=count, extractor=extractor)
     # On a CPU the networks need the cores, and handling the pictures is a small part of the work.
     processes = 1 if networks and device.type == "cpu" else processes_for(len(pending))
     done = 0
@@ -96,22 +116,22 @@ def extract(
     return Features(paths, {sample.key: sample for group in sources for sample in group})
 
 
-def _path_for(folder: Path, group: list[Sample], count: int, design: BackboneDesign | None) -> Path:
-    """A file with the backbone's features has the noise's too."""
-    stem = fingerprint(group, count, MOST_SIDE)
-    if design is None:
-        return next(folder.glob(f"{stem}-*.features"), folder / f"{stem}-noise.features")
-    return folder / f"{stem}-{fingerprint([], design.framing, design.first, design.second)}.features"
+def _rows_of(sample: Sample, count: int, extractor: Extractor) -> list[Row]:
+    try:
+        image = load_picture(sample.path).image
+    except Problem:
+        return []
+    return extractor.rows_of(sample, image, count)
 
 
 class _Gathered:
     def __init__(self, networks: dict[str, tuple[Backbone, int]]) -> None:
         self._networks = networks
-        self._waiting: list[_Row] = []
+        self._waiting: list[Row] = []
         self._parts: dict[str, list[np.ndarray]] = defaultdict(list)
         self._count = 0
 
-    def add(self, rows: list[_Row]) -> None:
+    def add(self, rows: list[Row]) -> None:
         self._waiting += rows
         if len(self._waiting) >= _ROWS_AT_ONCE:
             self._read()
@@ -133,27 +153,3 @@ class _Gathered:
                 self._parts[f"{stage}.{view}"].append(stored[names == view])
                 self._parts[f"rows.{stage}.{view}"].append(self._count + numbers[names == view])
         self._count += len(rows)
-
-
-def _rows_of(sample: Sample, count: int, design: BackboneDesign | None) -> list[_Row]:
-    try:
-        image = load_picture(sample.path).image
-    except Problem:
-        return []
-    rows = []
-    for name, changed in variants(sample, image, count, face=True):
-        picture = Picture(changed).standard()
-        if not unfit_for_textures(picture):
-            noise = measure_noise(picture, MOST_SIDE)
-            columns = {
-                "key": sample.key,
-                "variant": VARIANTS.index(name),
-                "compression": _COMPRESSIONS.index(picture.quality.compression),
-                "regime": REGIMES.index(picture.quality.regime),
-                "side": min(picture.size),
-                "noise": noise.features,
-                "grid_db": noise.grid_db.astype(np.float16),
-            }
-            views = views_of(picture, "face" if name == FACE else None, design.framing) if design else {}
-            rows.append(_Row({column: np.asarray(value) for column, value in columns.items()}, views))
-    return rows

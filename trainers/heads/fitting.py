@@ -33,10 +33,10 @@ class Fitted(NamedTuple):
 def fit_head(stored: np.ndarray, labels: Labels, recipe: HeadRecipe, device: torch.device, seed: int) -> Work[Fitted]:
     """The heads lie side by side in one matrix, the one for all rows last."""
     torch.manual_seed(seed)
-    features, mean, deviation = _standardised(stored, device)
+    features, mean, deviation = standardised(stored, device)
     folds, heads = torch.from_numpy(labels.folds).to(device), FOLDS + 1
     fake = torch.from_numpy(labels.fake).to(device).view(len(folds), 1, -1)
-    weights = _weights_by_head(torch.from_numpy(labels.weights).float().to(device), fake, folds)
+    weights = weights_by_head(torch.from_numpy(labels.weights).float().to(device), fake, folds)
     count, width = features.shape
     hidden = 0.3 * width**-0.5 * torch.randn(width, heads * recipe.hidden, device=device)
     bias = torch.zeros(heads * recipe.hidden, device=device)
@@ -78,7 +78,7 @@ def fit_head(stored: np.ndarray, labels: Labels, recipe: HeadRecipe, device: tor
     return Fitted({name: part.detach().cpu().numpy() for name, part in parts.items()}, honest.cpu().numpy())
 
 
-def _standardised(stored: np.ndarray, device: torch.device) -> tuple[Tensor, Tensor, Tensor]:
+def standardised(stored: np.ndarray, device: torch.device) -> tuple[Tensor, Tensor, Tensor]:
     """In half precision and in parts, since the features of a large data set are gigabytes."""
     features = torch.from_numpy(stored).to(device)
     deviation, mean = torch.std_mean(features[:: len(features) // (4 * _ROWS_AT_ONCE) + 1].float(), dim=0)
@@ -88,7 +88,7 @@ def _standardised(stored: np.ndarray, device: torch.device) -> tuple[Tensor, Ten
     return features, mean, deviation
 
 
-def _weights_by_head(weights: Tensor, fake: Tensor, folds: Tensor) -> Tensor:
+def weights_by_head(weights: Tensor, fake: Tensor, folds: Tensor) -> Tensor:
     """By row, head and kind. For each head and kind, either class sums to a half."""
     learns = (folds[:, None] != torch.arange(FOLDS + 1, device=folds.device)) & (folds[:, None] != HELD_OUT)
     weights = weights[:, None] * learns[..., None]

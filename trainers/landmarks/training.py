@@ -20,6 +20,7 @@ from ganscope.engines.jobs.parallel import default_jobs, map_in_processes, map_i
 from ganscope.engines.jobs.progress import Work, as_part
 from ganscope.engines.landmarks.alignment import standard_face, turn
 from ganscope.engines.landmarks.detector import face_features
+from ganscope.engines.landmarks.faces import face_reader
 from ganscope.engines.landmarks.locators import load_locator
 from ganscope.engines.landmarks.reference import FaceReference
 from ganscope.engines.media.evidence import load_picture
@@ -29,7 +30,6 @@ from ganscope.engines.problems import Problem
 from ganscope.trainers.calibration.examining import examine_variants, held_back_rows
 from ganscope.trainers.data.conditions import CONDITIONS
 from ganscope.trainers.data.dataset import Sample, by_source, of_kinds, processes_for, split
-from ganscope.trainers.data.handling import face_reader
 from ganscope.trainers.data.weights import balancing_weights
 from ganscope.trainers.run import Run
 

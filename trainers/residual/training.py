@@ -10,6 +10,7 @@ from ganscope.engines.residual.statistics import MOST_SIDE
 from ganscope.trainers.data.dataset import Sample
 from ganscope.trainers.heads.examples import Examples, gather_examples
 from ganscope.trainers.heads.fitting import HeadRecipe, fit_head
+from ganscope.trainers.heads.pictures import WholePictures
 from ganscope.trainers.run import Run
 
 RECIPE = HeadRecipe(hidden=256, epochs=20, rate=3e-3, decay=0.3, dropout=0.1)
@@ -17,7 +18,7 @@ _LEAST_REALS = 100
 
 
 def train_residual(samples: list[Sample], run: Run) -> Work[Model]:
-    examples = yield from as_part(gather_examples(samples, run, None), 0, 0.9)
+    examples = yield from as_part(gather_examples(samples, run, WholePictures()), 0, 0.9)
     among = np.arange(len(examples.samples))
     fitting = fit_head(
         examples.features.column("noise"), examples.labels(among), RECIPE, choose_device(run.device), run.seed

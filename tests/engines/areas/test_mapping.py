@@ -12,6 +12,7 @@ from ganscope.engines.areas.look import GRID
 from ganscope.engines.areas.mapping import AreaSearch
 from ganscope.engines.areas.noise import in_context, noise_view, on_grid
 from ganscope.engines.examiner import Examiner
+from ganscope.engines.finding import Search
 from ganscope.engines.media.orientation import ORIENTATIONS
 from ganscope.engines.media.picture import Picture
 from ganscope.engines.regions import stills
@@ -19,13 +20,13 @@ from ganscope.engines.regions.names import region_names
 from ganscope.engines.regions.texture import area, shared_area
 from ganscope.engines.settings import Settings
 from ganscope.engines.verdict.calibration import Calibration
-from tests.pictures import photo, write_video
+from tests.pictures import PHOTOS, photo, write_video
 
 AREA = (380, 40, 540, 200)
 
 
-def with_an_area():
-    image, fading = photo(), Image.radial_gradient("L").point(lambda level: 6 * (180 - level))
+def with_an_area(ground="rocket"):
+    image, fading = photo(ground), Image.radial_gradient("L").point(lambda level: 6 * (180 - level))
     image.paste(photo("chelsea").crop((120, 60, 280, 220)), AREA, fading.resize((160, 160)))
     return image
 
@@ -49,12 +50,22 @@ def test_a_grid_is_turned_back_as_its_picture_was(orientation):
 
 
 def test_a_pasted_area_is_found_any_way_up_and_none_in_the_photo(examiner):
-    found = examiner.foreign_area(Picture(with_an_area()))
+    found = examiner.search(Picture(with_an_area())).foreign_area
     assert shared_area(found, AREA) > 0.4 * max(area(found), area(AREA))
     turned = ORIENTATIONS[5].apply(with_an_area())
-    assert ORIENTATIONS[5].box_before(examiner.foreign_area(Picture(turned)), turned.size) == found
+    assert ORIENTATIONS[5].box_before(examiner.search(Picture(turned)).foreign_area, turned.size) == found
     assert colour_map(Picture(with_an_area()), lambda _: None).foreign_area == found
-    assert examiner.foreign_area(Picture(photo())) is None
+    assert examiner.search(Picture(photo("rocket"))) == Search(uneven=False, foreign_area=None)
+
+
+@pytest.mark.parametrize("name", PHOTOS)
+def test_nothing_is_outlined_in_an_untouched_photo(examiner, name):
+    assert examiner.search(Picture(photo(name))).foreign_area is None
+    assert colour_map(Picture(photo(name)), lambda _: None).foreign_area is None
+
+
+def test_an_edit_too_faint_to_outline_is_not_ruled_out(examiner):
+    assert examiner.search(Picture(with_an_area("coffee"))) == Search(uneven=True, foreign_area=None)
 
 
 @pytest.mark.parametrize("orientation", [ORIENTATIONS[0], ORIENTATIONS[5]])
@@ -67,7 +78,7 @@ def test_each_side_of_a_seam_is_coloured_by_its_own_judgement(orientation, gener
         return 20 if is_the_area == generated else -20
 
     scores = orientation.grid_before(colour_map(Picture(turned), log_ratio_of).scores)
-    assert (scores[6, 16] > 0.5, scores[16, 4] > 0.5) == (generated, not generated)
+    assert (scores[6, 15] > 0.5, scores[16, 4] > 0.5) == (generated, not generated)
 
 
 @given(st.integers(1, 4000), st.integers(1, 4000))
@@ -90,7 +101,7 @@ def test_pooling_keeps_to_the_device_of_its_planes():
 def test_a_videos_frames_are_not_searched(analyser, tmp_path, monkeypatch):
     weigh = Calibration.weigh
     monkeypatch.setattr(Calibration, "weigh", lambda *its: replace(weigh(*its), clear_below=99))
-    monkeypatch.setattr(stills.Examiner, "foreign_area", lambda *_: pytest.fail("It was searched."))
+    monkeypatch.setattr(stills.Examiner, "search", lambda *_: pytest.fail("It was searched."))
     record = analyser.analyse(str(write_video(tmp_path / "a.mp4", [photo().resize((192, 128))] * 2)))
     assert (record.verdict, "not all of the file" in record.headline) == ("inconclusive", True)
 
@@ -98,7 +109,7 @@ def test_a_videos_frames_are_not_searched(analyser, tmp_path, monkeypatch):
 def test_a_batch_gives_each_picture_its_own_answer(monkeypatch):
     monkeypatch.setattr("ganscope.engines.areas.mapping._VIEWS_AT_ONCE", 2)
     search = AreaSearch(torch.device("cpu"))
-    plain, edited = (search.prepare(Picture(image), None) for image in (photo(), with_an_area()))
+    plain, edited = (search.prepare(Picture(image), None) for image in (photo("rocket"), with_an_area()))
     assert search.score([plain, edited, edited]) == [*search.score([plain]), *2 * search.score([edited])]
 
 
@@ -109,7 +120,7 @@ def test_only_a_picture_that_would_be_cleared_is_searched_and_an_area_stops_that
     weigh = Calibration.weigh
     monkeypatch.setattr(Calibration, "weigh", lambda *its: replace(weigh(*its), clear_below=clear_below))
     if not verdicts:
-        monkeypatch.setattr(stills.Examiner, "foreign_area", lambda *_: pytest.fail("It was searched."))
-    plain, edited = (analyser.analyse_picture("", Picture(image)) for image in (photo(), with_an_area()))
+        monkeypatch.setattr(stills.Examiner, "search", lambda *_: pytest.fail("It was searched."))
+    plain, edited = (analyser.analyse_picture("", Picture(image)) for image in (photo("rocket"), with_an_area()))
     assert (plain.verdict, edited.verdict) == (verdicts or ("inconclusive", "inconclusive"))
     assert region_names(edited) == (["the area that differs"] if verdicts else [])

@@ -75,7 +75,7 @@ def test_small_copy_is_a_bicubic_one_and_each_view_has_the_networks_size(width, 
     assert min(small.shape[:2]) == min(max(min(width, height), 224), 256)
     # Halving an odd side stretches the copy by a fraction of its pixel.
     assert np.abs(small - np.array(image.resize(small.shape[1::-1], Image.Resampling.BICUBIC), float)).mean() < 2.5
-    views = views_of(Picture(image), None, Framing())
+    views = views_of(Picture(image), Framing())
     assert {view.shape for view in views.values()} == {(224, 224, 3)}
     assert ("native" in views, "half" in views) == (min(width, height) > 320, min(width, height) >= 640)
 

@@ -12,7 +12,7 @@ from PIL import Image
 
 from ganscope.engines.analysis import Analyser
 from ganscope.engines.examiner import Examiner
-from ganscope.engines.landmarks.faces import FaceReader
+from ganscope.engines.landmarks.faces import FaceReader, face_reader
 from ganscope.engines.media.picture import Picture, scaled
 from ganscope.engines.models.downloads import DOWNLOADS
 from ganscope.engines.models.file import write_model
@@ -128,6 +128,7 @@ def test_missing_predictor_is_a_stated_reason(monkeypatch, home):
 def test_damaged_predictor_is_a_stated_reason():
     DOWNLOADS["dlib"].target.unlink(missing_ok=True)
     DOWNLOADS["dlib"].target.write_bytes(b"rubbish")
+    face_reader.cache_clear()
     record = Analyser(Settings.current(["spectrum", "landmarks"])).analyse_picture("", Picture(portrait()))
     assert record.spectrum is not None
     assert any("is damaged. Install it again" in reason for reason in record.reasons)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ganscope.app.wording import odds_text, percent_text
 from ganscope.engines.examination import Examination, Part
-from ganscope.engines.finding import Finding, SpectrumReading
+from ganscope.engines.finding import Finding, Search, SpectrumReading
 from ganscope.engines.media.claims import Credentials, Provenance
 from ganscope.engines.models.card import Measured, Rule, Term
 from ganscope.engines.record import REGIMES, ErrorRates, Peak, Quality, Reason, Record, Region
@@ -79,14 +79,15 @@ def test_a_part_that_would_be_accused_alone_is_named_whatever_the_verdict(logit)
     assert ("among so many" in record.headline) == ("in face 3" in record.headline and record.score < record.threshold)
 
 
-@given(st.floats(-9, 9))
-def test_an_area_that_differs_keeps_a_file_from_being_cleared_and_never_accuses_it(logit):
+@given(st.floats(-9, 9), st.sampled_from([None, (1, 2, 30, 40)]))
+def test_a_search_that_rules_out_no_edit_keeps_a_file_from_being_cleared_and_never_accuses_it(logit, box):
     other, plain = part(name="picture 1", spectrum=-2), Part(part(spectrum=logit).examination, origin=(100, 200))
-    edited = Part(dataclasses.replace(plain.examination, foreign_area=(1, 2, 30, 40)), origin=plain.origin)
+    edited = Part(dataclasses.replace(plain.examination, search=Search(True, box)), origin=plain.origin)
     before, after = (decide([other, one], NO_CLAIMS, ONE) for one in (plain, edited))
     cleared = before.verdict == "no_artifacts_found"
     assert (after.verdict, after.score) == ("inconclusive" if cleared else before.verdict, before.score)
-    assert ("an area differs" in after.headline, after.regions[-1].box) == (cleared, (101, 202, 130, 240))
+    assert ("an area differs" in after.headline) == (cleared and bool(box))
+    assert [region.box for region in after.regions if region.kind == "area"] == ([(101, 202, 130, 240)] if box else [])
 
 
 def test_the_headline_names_the_accused_part_and_the_kind_that_the_evidence_tells():
