@@ -73,6 +73,10 @@ def _reader_for(data: bytes, at_least: int | None) -> Reader:
         return JpegReader(data, at_least)
     if format == "PNG":
         return PngReader(data)
+    if format == "AVIF":
+        from ganscope.engines.media.decoding.avif import AvifReader
+
+        return AvifReader(format, data)
     if format == "JPEG XL":
         from ganscope.engines.media.decoding.jpeg_xl import JpegXlReader
 

@@ -24,7 +24,7 @@ FORMATS = (
     Format("GIF", "Pillow", rb"GIF8[79]a"),
     # Two letters start many a text, but no text has the zeros of a header's length.
     Format("BMP", "Pillow", rb"BM.{12}[\x0c-\x7c]\0\0\0"),
-    Format("AVIF", "Pillow", rb"....ftyp(avi[fs]|m[is]f1.{4}(.{4}){0,8}avi[fs])"),
+    Format("AVIF", "imagecodecs", rb"....ftyp(avi[fs]|m[is]f1.{4}(.{4}){0,8}avi[fs])"),
     Format("HEIF", "pillow-heif", rb"....ftyp(hei[cxms]|hev[cxms]|m[is]f1)"),
     Format("JPEG2000", "Pillow", rb"\0\0\0\x0cjP  \r\n\x87\n(?!....ftypmjp2)|\xffO\xffQ"),
     Format("JPEG XL", "imagecodecs", rb"\0\0\0\x0cJXL \r\n\x87\n|\xff\x0a"),

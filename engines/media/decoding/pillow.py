@@ -80,6 +80,9 @@ def load_sound_rows(image: ImageFile.ImageFile) -> Stored:
     """The picture, cut down to the rows that the file holds: an engine must never judge a decoder's filling."""
     salvageable = image.format in _IN_ROWS and not _interlaced(image)
     from_bottom = image.format == "BMP" and _stored_upwards(image)
+    if salvageable and image.tile and image.format != "TIFF":
+        # Pillow discards a truncated picture unless it was given the room for it, as a TIFF's page has been.
+        image.im = Image.new(image.mode, image.size).im
     try:
         image.load()
         # A program that we run in can have told Pillow to keep quiet about truncation.

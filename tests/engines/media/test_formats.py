@@ -220,6 +220,20 @@ print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
     assert int(peak_kilobytes) < 1_150_000
 
 
+@given(st.sampled_from([8, 10, 12]), st.integers(0, 255))
+def test_an_avif_keeps_its_brightness_at_any_depth(bits, level):
+    samples = np.full((16, 16, 3), level << bits - 8, np.uint8 if bits == 8 else np.uint16)
+    assert pixels(imagecodecs.avif_encode(samples, bitspersample=bits, speed=10)) == pytest.approx(level, abs=1)
+
+
+@pytest.mark.parametrize("format", ["PNG", "BMP", "GIF"])
+def test_a_palette_is_kept_whole_or_cut_short(format):
+    image = noise(200, 200).quantize(200)
+    content, wanted = encoded(image, format, interlace=False), np.asarray(image.convert("RGB"))
+    assert np.array_equal(pixels(content), wanted)
+    assert wanted[100].tobytes() in pixels(content[: 3 * len(content) // 4]).tobytes()
+
+
 def test_reading_changes_none_of_pillows_globals_and_obeys_none(tmp_path):
     image = noise(64, 64)
     files = [encoded(image, format) for format in ("JPEG", "PNG", "TIFF", "BMP", "AVIF", "JPEG2000")]
