@@ -16,8 +16,11 @@ from contextlib import suppress
 from itertools import count
 from typing import Any, NoReturn
 
+from PIL import Image
+
 from ganscope.engines.jobs.channel import Channel, portable
 from ganscope.engines.jobs.current_folder import PACKAGE_FOLDER, import_torch_elsewhere, safe_environment
+from ganscope.engines.media.decoding.reader import MAX_PIXELS
 from ganscope.engines.problems import SystemFailure
 
 # Takes the channel to the parent, and then the arguments that the parent gave.
@@ -113,6 +116,8 @@ def claim_process() -> None:
     import_torch_elsewhere()
     # Pillow warns of every oddity in a damaged file.
     warnings.filterwarnings("ignore", module=r"PIL\.")
+    # It refuses twice this, and its own figure would turn away a phone's photo of 200 megapixels.
+    Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2
 
 
 def spawn(

@@ -15,7 +15,7 @@ from ganscope.engines.media.decoding.jpeg import JpegReader
 from ganscope.engines.media.decoding.pillow import PillowReader
 from ganscope.engines.media.decoding.pixels import to_rgb, upright
 from ganscope.engines.media.decoding.png import PngReader
-from ganscope.engines.media.decoding.reader import Reader, cause_of, check_count
+from ganscope.engines.media.decoding.reader import Reader, cause_of, check_count, too_large
 from ganscope.engines.media.decoding.tiff import TiffReader, only_previews, perhaps_raw, surely_raw
 from ganscope.engines.media.picture import Picture
 from ganscope.engines.problems import Problem
@@ -102,8 +102,8 @@ def _explained() -> Iterator[None]:
         yield
     except (MemoryError, ImportError, Problem):
         raise
-    except Image.DecompressionBombError as error:
-        raise Problem(f"The picture is over Pillow's limit for its format. {error}") from None
+    except Image.DecompressionBombError:
+        raise too_large() from None
     except OSError as error:
         raise Problem(f"The file is {cause_of(error)}: {str(error).strip().rstrip('.')}.") from error
     except Exception as error:  # Decoders raise nearly every built-in type on damaged data.

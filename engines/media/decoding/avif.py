@@ -1,4 +1,4 @@
-"""AVIF. Pillow reads its header and its animations, but from 13.1 on refuses a still of over 44 megapixels."""
+"""AVIF. Pillow reads its header and its animations, but from 13.1 on refuses a still far below our limit on pixels."""
 
 import re
 

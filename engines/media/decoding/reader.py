@@ -31,7 +31,11 @@ class Reader(Protocol):
 
 def check_size(width: int, height: int) -> None:
     if width * height > MAX_PIXELS:
-        raise Problem(f"The picture is over the limit of {MAX_PIXELS // 1_000_000} megapixels.")
+        raise too_large()
+
+
+def too_large() -> Problem:
+    return Problem(f"The picture is over the limit of {MAX_PIXELS // 1_000_000} megapixels.")
 
 
 def check_count(pages: int) -> None:

@@ -1,5 +1,6 @@
 import os
 import re
+import struct
 import subprocess
 import sys
 
@@ -232,6 +233,32 @@ def test_a_palette_is_kept_whole_or_cut_short(format):
     content, wanted = encoded(image, format, interlace=False), np.asarray(image.convert("RGB"))
     assert np.array_equal(pixels(content), wanted)
     assert wanted[100].tobytes() in pixels(content[: 3 * len(content) // 4]).tobytes()
+
+
+@pytest.mark.parametrize("format", ["JPEG", "TIFF"])
+def test_our_processes_open_a_picture_up_to_our_limit_and_name_it_past_that(tmp_path, format):
+    for height in (15_000, 16_000):
+        if format == "JPEG":
+            content = encoded(noise(40, 30), format).replace(
+                struct.pack(">HH", 30, 40), struct.pack(">HH", height, 16_000)
+            )
+        else:
+            content = encoded(Image.new("1", (16_000, height)), format, compression="packbits")
+        (tmp_path / str(height)).write_bytes(content)
+    script = """
+import pathlib, sys
+from ganscope.engines.jobs.child import claim_process
+from ganscope.engines.media.decode import decode_image
+from ganscope.engines.media.decoding.pillow import open_header
+claim_process()
+folder = pathlib.Path(sys.argv[2])
+print(open_header(sys.argv[1], (folder / "15000").read_bytes()).size)
+try:
+    decode_image((folder / "16000").read_bytes())
+except Exception as refusal:
+    print(refusal)
+"""
+    assert python(script, format, tmp_path) == ["(16000, 15000)", "The picture is over the limit of 250 megapixels."]
 
 
 def test_reading_changes_none_of_pillows_globals_and_obeys_none(tmp_path):
