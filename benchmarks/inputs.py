@@ -1,6 +1,7 @@
 """Folders of each kind of input, made from the corpus. No two files have the same hash, so none is skipped."""
 
 import io
+import math
 from collections.abc import Iterable
 from itertools import cycle, islice
 from pathlib import Path
@@ -10,6 +11,7 @@ import av
 import pillow_heif
 from PIL import Image
 
+from ganscope.engines.media.decoding.jpeg import JpegReader
 from ganscope.engines.media.evidence import load_picture
 
 
@@ -36,7 +38,7 @@ def files(corpus: Path, pattern: str) -> list[Path]:
 
 def camera_photos(corpus: Path) -> list[Path]:
     paths = files(corpus, "real/camera-drewnoakes/*.jpg")
-    return [path for path in paths if 11e6 < Image.open(path).width * Image.open(path).height < 13e6]
+    return [path for path in paths if 11e6 < math.prod(JpegReader(path.read_bytes()).header.size) < 13e6]
 
 
 def make_inputs(corpus: Path, root: Path) -> dict[str, Path]:

@@ -111,7 +111,7 @@ def tiff_directories(data: bytes) -> Iterator[Tags]:
 
 
 def tiff_directory(data: bytes, offset: int, group: int | None = None) -> tuple[Tags, int]:
-    """The tags at an offset, and the offset of the next directory. A tag of an impossible type costs only itself."""
+    """The tags at an offset, and the offset of the next directory. A tag of an impossible type or place costs only itself."""
     if not 0 < offset < len(data):
         return {}, 0
     directory, file = _empty_directory(data, group), io.BytesIO(data)
@@ -121,7 +121,7 @@ def tiff_directory(data: bytes, offset: int, group: int | None = None) -> tuple[
     for tag in directory:
         try:
             tags[tag] = directory[tag]
-        except (ValueError, TypeError, struct.error):
+        except (ValueError, TypeError, IndexError, struct.error):
             continue
     return tags, directory.next
 

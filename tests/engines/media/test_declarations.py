@@ -1,4 +1,5 @@
 import json
+import struct
 
 import pytest
 from hypothesis import given
@@ -63,6 +64,13 @@ def test_labels_in_xmp_are_found_in_every_container(carrier):
         ({"CreatorTool": "Adobe Firefly"}, "suspected"),
     ]:
         assert outcome(provenance(XMP_CARRIERS[carrier](xmp(**properties)))) == expected, properties
+
+
+@given(st.integers(2**16, 2**32 - 1))
+def test_a_number_that_points_out_of_its_exif_hides_no_stamp(offset):
+    block = bytearray(exif(Make="Ideogram AI", XResolution=72))
+    struct.pack_into("<I", block, block.index(struct.pack("<HHI", 282, 5, 1)) + 8, offset)
+    assert provenance(with_segment(0xE1, bytes(block))).declares_ai
 
 
 @pytest.mark.parametrize("order", "<>")
