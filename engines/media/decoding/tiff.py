@@ -74,7 +74,7 @@ class TiffReader:
             return self._through_samples(number)
         try:
             return self._through_pillow(number)
-        except (Problem, OSError, SyntaxError, ValueError, TypeError, KeyError):
+        except (Problem, OSError, SyntaxError, ValueError, TypeError, LookupError):
             return self._through_samples(number)
 
     @cached_property
