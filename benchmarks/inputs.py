@@ -54,7 +54,7 @@ def make_inputs(corpus: Path, root: Path) -> dict[str, Path]:
         "256 px PNG": fill(root / "small", map(Path.read_bytes, small), 1500, ".png"),
         "1024 px faces": fill(root / "faces", map(Path.read_bytes, faces), 300, ".jpg"),
         "12 MP JPEG": fill(root / "camera", map(Path.read_bytes, cameras), 60, ".jpg"),
-        "12 MP HEIC": fill(root / "heic", [heic.getvalue()], 20, ".heic"),
+        "12 MP HEIC": fill(root / "heic", [heic.getvalue()], 50, ".heic"),
         "Group photo, 12 faces": fill(root / "group", [group_photo(faces[:12])], 150, ".jpg"),
         "720p video, 8 s": fill(root / "video", [panning_video(load_picture(cameras[0]).image)], 48, ".mp4"),
     }

@@ -40,7 +40,7 @@ _COUNTS = {
     "256 px PNG": (96, 120),
     "1024 px faces": (64, 60),
     "12 MP JPEG": (12, 50),
-    "12 MP HEIC": (8, 20),
+    "12 MP HEIC": (8, 50),
     "Group photo, 12 faces": (12, 8),
     "720p video, 8 s": (2, 12),
 }
