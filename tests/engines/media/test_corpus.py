@@ -70,3 +70,16 @@ def test_every_odd_picture_is_read_whole():
             assert abs(np.asarray(decoded.picture.image) @ [0.3, 0.59, 0.11] - coffee @ [0.3, 0.59, 0.11]).mean() < 3, (
                 row
             )
+
+
+@pytest.mark.parametrize(
+    ("name", "part"),
+    [
+        ("last-quarter-generated.mp4", "the frames from 3.0 to 4.0 s"),
+        ("later-pages-generated.tif", "page 2"),
+        ("screenshot-of-generated-face.jpg", "the face in picture 1"),
+    ],
+)
+def test_a_generated_part_accuses_its_file_and_is_named(analyser, name, part):
+    record = analyser.analyse(str(CORPUS / "cases" / name))
+    assert (record.verdict, f"in {part} " in record.headline) == ("likely_generated", True)
