@@ -24,8 +24,8 @@ from ganscope.trainers.data.dataset import Sample, fingerprint
 from ganscope.trainers.data.edits import EDITS
 
 CHANGES = CONDITIONS | EDITS
-# In one lot of trials: enough to repay the start of its workers.
-_FILES_A_JOB = 200
+# Enough to repay the start of a lot's workers, and the same on any machine, so that each can use another's lots.
+_FILES_A_LOT = 400
 
 
 class StoredFile(NamedTuple):
@@ -66,9 +66,9 @@ def cached_trials(
     engines = [settings.by_kind[engine].sha256 for engine in settings.engines]
     engines.append(hash_file(AREA_MAP))
     rules = settings.by_kind[FUSION].card.calibration
-    attempts, size = [], _FILES_A_JOB * jobs
-    for start in range(0, len(samples), size):
-        lot = samples[start : start + size]
+    attempts = []
+    for start in range(0, len(samples), _FILES_A_LOT):
+        lot = samples[start : start + _FILES_A_LOT]
         path = folder / f"trials-{fingerprint(lot, engines, rules, list(conditions))}.msgpack"
         if not path.exists():
             stretch = start / len(samples), (start + len(lot)) / len(samples)
