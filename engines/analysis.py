@@ -38,6 +38,8 @@ from ganscope.engines.verdict.decide import decide
 
 # Given a file's hash and some settings, the record that was made of those bytes under them, if there is one.
 Known = Callable[[str, Settings], Record | None]
+# Is shown each still picture that was decoded, with its hash.
+Seen = Callable[[str, Page], None]
 _SMALL_FILE_BYTES = 16 << 20
 _RATES_OF_STILLS = "The error rates were measured on still pictures, not on video."
 
@@ -64,14 +66,14 @@ class Analyser:
         judged = [self._analyse_item(path, record, known) if pending(record) else record for record in listed]
         return sum_up(judged, self._settings)
 
-    def analyse_file(self, path: str, known: Known = nothing_known) -> list[Record]:
+    def analyse_file(self, path: str, known: Known = nothing_known, seen: Seen | None = None) -> list[Record]:
         """The file's own record, then one for each item inside it. Those that are `pending` go to `analyse_items`."""
         own = Record(path=printable(path))
         try:
             with open_evidence(path) as file:
                 before = os.fstat(file.fileno())
                 sidecar = read_sidecar(path)
-                records = list_items(own, file, sidecar) or [self._judge(own, (file, None), known, sidecar)]
+                records = list_items(own, file, sidecar) or [self._judge(own, (file, None), known, seen, sidecar)]
                 after = os.fstat(file.fileno())
             if (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns):
                 return [failed(own, Problem("The file changed while it was being read."))]
@@ -79,9 +81,11 @@ class Analyser:
             return [failed(replace(own, sha256=_hash_of_refused(path, error)), error)]
         return records
 
-    def analyse_items(self, path: str, items: list[Record], known: Known = nothing_known) -> list[Record]:
+    def analyse_items(
+        self, path: str, items: list[Record], known: Known = nothing_known, seen: Seen | None = None
+    ) -> list[Record]:
         """The finished record of each of these items of the file at `path`."""
-        return [self._analyse_item(path, item, known) for item in items]
+        return [self._analyse_item(path, item, known, seen) for item in items]
 
     def analyse_region(self, path: str, sha256: str, box: Box, seconds: float | None = None) -> Record:
         """A box that the analyst drew on a file or an item, or on the frame of a video at that time."""
@@ -114,18 +118,26 @@ class Analyser:
     def parts_of(self, picture: Picture) -> list[Part]:
         return self._stills.examine(picture).parts
 
-    def _analyse_item(self, path: str, item: Record, known: Known) -> Record:
+    def _analyse_item(self, path: str, item: Record, known: Known, seen: Seen | None = None) -> Record:
         try:
             parent_sha256 = item.parent.sha256 if item.parent else None
             with open_item(path, _member(path, item), parent_sha256=parent_sha256) as source:
                 item = replace(item, sha256=source_hash(source))
-                return self._judge(item, source, known)
+                return self._judge(item, source, known, seen)
         except Exception as error:
             return failed(item, error)
 
-    def _judge(self, own: Record, source: Source, known: Known, sidecar: Sidecar | None = None) -> Record:
+    def _judge(
+        self, own: Record, source: Source, known: Known, seen: Seen | None, sidecar: Sidecar | None = None
+    ) -> Record:
+        def judge_page(page: Page, provenance: Provenance) -> Record:
+            record = self._judge_picture(page.picture, provenance, page.gaps)
+            if seen and own.sha256:
+                seen(own.sha256, page)
+            return record
+
         if isinstance(source, Page):
-            return self._once(own, known, lambda: self._judge_picture(source.picture, Provenance(), source.gaps))
+            return self._once(own, known, lambda: judge_page(source, Provenance()))
         file, stream = source
         if sidecar:
             known = nothing_known
@@ -134,7 +146,7 @@ class Analyser:
             return self._once(own, known, lambda: self._judge_video(file, container, stream, sidecar))
         data = read_image_bytes(file)
         own = replace(own, sha256=own.sha256 or hashlib.sha256(data).hexdigest())
-        return self._once(own, known, lambda: self._judge_image(data, sidecar))
+        return self._once(own, known, lambda: judge_page(*_read_image(data, sidecar)))
 
     def _once(self, own: Record, known: Known, judge: Callable[[], Record]) -> Record:
         twin = known(own.sha256, self._settings) if own.sha256 else None
@@ -150,10 +162,6 @@ class Analyser:
         with open_video(file, container, stream or 0) as video:
             return judge_video(video, provenance, self._frames, self._settings.calibration)
 
-    def _judge_image(self, data: bytes, sidecar: Sidecar | None) -> Record:
-        decoded = decode_image(data)
-        return self._judge_picture(decoded.picture, image_provenance(decoded, data, sidecar), decoded.gaps)
-
     def _judge_picture(self, picture: Picture, provenance: Provenance, damage: Iterable[str] = ()) -> Record:
         examined = self._stills.examine(picture)
         gaps = [*(gap("damage", text) for text in damage), *examined.gaps]
@@ -168,6 +176,11 @@ class Analyser:
         return replace(
             record, path=own.path, sha256=own.sha256, parent=own.parent, models=self._settings.used, device=device
         )
+
+
+def _read_image(data: bytes, sidecar: Sidecar | None) -> tuple[Page, Provenance]:
+    decoded = decode_image(data)
+    return Page.of(decoded), image_provenance(decoded, data, sidecar)
 
 
 def _member(path: str, item: Record) -> str:

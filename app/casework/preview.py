@@ -56,7 +56,7 @@ def _load(row: Row, seconds: float | None, at_least: int | None) -> Preview:
         else:
             data = _checked_bytes(source[0], row)
             page = Page.of(decode_image(data, at_least))
-    return Preview(page.picture.image, _to_srgb(page.icc_profile), data)
+    return Preview(page.picture.image, to_srgb(page.icc_profile), data)
 
 
 @contextmanager
@@ -88,7 +88,7 @@ def _checked_bytes(file: BinaryIO, row: Row) -> bytes:
     return data
 
 
-def _to_srgb(profile: bytes | None) -> ImageCms.ImageCmsTransform | None:
+def to_srgb(profile: bytes | None) -> ImageCms.ImageCmsTransform | None:
     try:
         return (
             ImageCms.buildTransform(io.BytesIO(profile), ImageCms.createProfile("sRGB"), "RGB", "RGB")

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from ganscope.app.casework.places import file_signature, signed_size
 from ganscope.app.casework.results import Analysed
 from ganscope.app.scanning import worker
+from ganscope.app.scanning.miniatures import Miniatures, with_miniatures
 from ganscope.app.scanning.pools import Pool, seconds_allowed
 from ganscope.engines.files import printable
 from ganscope.engines.jobs.child import Crashed, Hung
@@ -60,15 +61,15 @@ class _Chunk(NamedTuple):
 
 
 class Dispatcher:
-    def __init__(self, pool: Pool, case: Path | None, passes: list[Settings]) -> None:
+    def __init__(self, pool: Pool, case: Path | None, passes: list[Settings], miniatures: Miniatures | None) -> None:
         """Tasks under the first settings of `passes` go before those under the next."""
         self.judged_items = 0
-        self._pool = pool
+        self._pool, self._miniatures = pool, miniatures
         self._case = case if pool.sees_the_case else None
         self._waiting: dict[str, OrderedDict[int, Task]] = {settings.key: OrderedDict() for settings in passes}
         self._waiting_items: deque[_Piece] = deque()
         self._underway: dict[tuple[int, str], _Underway] = {}
-        self._in_flight: dict[Future[list[Any]], _Chunk] = {}
+        self._in_flight: dict[Future[Any], _Chunk] = {}
 
     @property
     def busy(self) -> bool:
@@ -115,6 +116,9 @@ class Dispatcher:
             chunk = self._in_flight.pop(future)
             try:
                 answers = future.result()
+                if self._miniatures:
+                    answers, made = answers
+                    self._miniatures.update(made)
             except (Crashed, Hung) as error:
                 if self._retry(chunk, error):
                     continue
@@ -169,7 +173,7 @@ class Dispatcher:
     def _send(self, chunk: _Chunk) -> None:
         first, position = chunk.pieces[0]
         settings = first.task.settings
-        function: Callable[..., list[Any]]
+        function: Callable[..., Any]
         arguments: tuple[object, ...]
         if position == _FILE_ITSELF:
             function, arguments = worker.analyse_files, ([piece.file.task.path for piece in chunk.pieces],)
@@ -178,8 +182,10 @@ class Dispatcher:
             items = [first.records[piece.position] for piece in chunk.pieces]
             function, arguments = worker.analyse_items, (first.task.path, items)
             seconds = seconds_allowed(signed_size(first.signature))
+        if self._miniatures:
+            function, arguments = with_miniatures, (function, *arguments)
         left = self.waiting(settings) + len(self._waiting_items) + len(self._underway)
-        future: Future[list[Any]] = self._pool.submit(
+        future = self._pool.submit(
             function, settings, *arguments, self._case, seconds=seconds, urgent=first.urgent, pictures=left
         )
         self._in_flight[future] = chunk

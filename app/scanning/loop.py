@@ -11,6 +11,7 @@ from ganscope.app.casework.places import file_signature, signed_size
 from ganscope.app.casework.results import Analysed
 from ganscope.app.casework.rows import Row
 from ganscope.app.scanning.dispatcher import Dispatcher, Task
+from ganscope.app.scanning.miniatures import Miniatures
 from ganscope.app.scanning.pools import Pool
 from ganscope.engines.files import printable
 from ganscope.engines.media.walk import Entry
@@ -37,13 +38,20 @@ def unread(path: str, cause: str) -> Record:
 class ScanLoop:
     """Use it from one thread. With a case, each result is committed as it arrives."""
 
-    def __init__(self, settings: Settings, pool: Pool, case: Case | None = None, quick_pass: bool = False) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        pool: Pool,
+        case: Case | None = None,
+        quick_pass: bool = False,
+        miniatures: Miniatures | None = None,
+    ) -> None:
         self.settings = settings
         self.quick = settings.quick if quick_pass and settings.quick is not settings else None
         self.unfinished: set[int] = set()
         self.paused = False
         passes = [self.quick, settings] if self.quick else [settings]
-        self.dispatcher = Dispatcher(pool, case.path if case else None, passes)
+        self.dispatcher = Dispatcher(pool, case.path if case else None, passes, miniatures)
         self._case = case
         self._ids = count(1)
         self._not_entered: list[Analysed] = []

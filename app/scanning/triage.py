@@ -12,6 +12,7 @@ from ganscope.app.casework.case import Case
 from ganscope.app.casework.integrity import begin_adding
 from ganscope.app.casework.rows import Row
 from ganscope.app.scanning.loop import ADMITTED_AT_ONCE, ScanLoop
+from ganscope.app.scanning.miniatures import Miniatures
 from ganscope.app.scanning.pools import Pool
 from ganscope.app.scanning.status import Meter, Status
 from ganscope.engines.media.walk import Entry, walk
@@ -33,13 +34,13 @@ class Changed:
 class Triage:
     """Its methods may be called from any thread. `events` holds what has `Changed` and the text of any failure."""
 
-    def __init__(self, case: Path, settings: Settings, pool: Pool) -> None:
+    def __init__(self, case: Path, settings: Settings, pool: Pool, miniatures: Miniatures) -> None:
         self.events: queue.SimpleQueue[Changed | str] = queue.SimpleQueue()
         self.status = Status()
         self._commands: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._listings: deque[tuple[Iterator[Entry], bool]] = deque()
         self._stopped = False
-        self._thread = threading.Thread(target=self._run, args=[case, settings, pool], name="triage")
+        self._thread = threading.Thread(target=self._run, args=[case, settings, pool, miniatures], name="triage")
         self._thread.start()
 
     def add(self, paths: list[str]) -> None:
@@ -70,10 +71,10 @@ class Triage:
         self._commands.put(lambda: None)
         self._thread.join()
 
-    def _run(self, path: Path, settings: Settings, pool: Pool) -> None:
+    def _run(self, path: Path, settings: Settings, pool: Pool, miniatures: Miniatures) -> None:
         try:
             with Case(path) as self._case:
-                self._loop = ScanLoop(settings, pool, self._case, quick_pass=True)
+                self._loop = ScanLoop(settings, pool, self._case, quick_pass=True, miniatures=miniatures)
                 meter, fallback = Meter(self._loop), pool.fallback
                 while not self._stopped:
                     self.status = meter.read(self._step(), bool(self._listings))

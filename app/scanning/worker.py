@@ -12,7 +12,7 @@ from ganscope.engines.record import Record
 from ganscope.engines.settings import Settings
 
 if TYPE_CHECKING:
-    from ganscope.engines.analysis import Analyser
+    from ganscope.engines.analysis import Analyser, Seen
 
 _recent: LRUCache[tuple[str, str, str], Record] = LRUCache(1000)
 
@@ -34,15 +34,20 @@ class _Twins:
         return records
 
 
-def analyse_files(settings: Settings, paths: list[str], case: Path | None = None) -> list[list[Record]]:
+def analyse_files(
+    settings: Settings, paths: list[str], case: Path | None = None, seen: "Seen | None" = None
+) -> list[list[Record]]:
     """For each file its own record, then those of its items, which are only listed."""
     with _twins_in(case) as twins:
-        return [twins.remember(analyser_for(settings).analyse_file(path, twins.find), settings) for path in paths]
+        analyser = analyser_for(settings)
+        return [twins.remember(analyser.analyse_file(path, twins.find, seen), settings) for path in paths]
 
 
-def analyse_items(settings: Settings, path: str, items: list[Record], case: Path | None = None) -> list[Record]:
+def analyse_items(
+    settings: Settings, path: str, items: list[Record], case: Path | None = None, seen: "Seen | None" = None
+) -> list[Record]:
     with _twins_in(case) as twins:
-        return twins.remember(analyser_for(settings).analyse_items(path, items, twins.find), settings)
+        return twins.remember(analyser_for(settings).analyse_items(path, items, twins.find, seen), settings)
 
 
 def analyse_region(

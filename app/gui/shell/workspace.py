@@ -29,7 +29,7 @@ class Workspace(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._session, self._undo = session, actions["Undo"]
-        self.triage = TriagePage(session.shown_seconds)
+        self.triage = TriagePage(session.miniatures, session.shown_seconds)
         selection = self.triage.selection
         self.film_strip = FilmStrip(selection, self.triage.tiles)
         self.inspector = Inspector(session, self.film_strip, partial(selection.neighbour, 1))

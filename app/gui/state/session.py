@@ -16,6 +16,7 @@ from ganscope.app.gui.kit.preferences import remember_case, remembered
 from ganscope.app.gui.state.mapping import map_picture
 from ganscope.app.gui.state.reader import CaseReader
 from ganscope.app.gui.state.unnamed import discard_case, is_unnamed, lock_case, new_unnamed_path
+from ganscope.app.scanning.miniatures import Miniatures
 from ganscope.app.scanning.pools import PATIENCE_SECONDS, LocalPool
 from ganscope.app.scanning.status import Status
 from ganscope.app.scanning.triage import Triage
@@ -54,6 +55,7 @@ class Session(QObject):
         # Set while the results on show are not those of the models in use. Nothing is analysed meanwhile.
         self.earlier: StoredSettings | None = None
         self.status = Status()
+        self.miniatures = Miniatures()
         self.reader = CaseReader(self)
         self.reader.background.failed.connect(self.failed)
         self._scan: Triage | None = None
@@ -233,7 +235,7 @@ class Session(QObject):
     def _start(self, rows: list[Row], same_case: bool) -> None:
         self._stop_scan()
         case = self.require_case()
-        self._scan = Triage(case.path, self.settings, self._pool) if case.writable else None
+        self._scan = Triage(case.path, self.settings, self._pool, self.miniatures) if case.writable else None
         self.reloaded.emit(rows, same_case)
 
     def _stop_scan(self) -> None:

@@ -22,6 +22,7 @@ from ganscope.app.gui.triage.selection import Selection
 from ganscope.app.gui.triage.table import FileTable
 from ganscope.app.gui.triage.thumbnails import Thumbnails
 from ganscope.app.gui.triage.tiles import TilePainter
+from ganscope.app.scanning.miniatures import Miniatures
 
 # A longer list takes long enough to sort that doing so unasked would be felt.
 _MOST_REARRANGED_LIVE = 20_000
@@ -32,12 +33,12 @@ class TriagePage(QWidget):
     activated = Signal()
     grouping_chosen = Signal()
 
-    def __init__(self, shown_seconds: Callable[[Row], float | None] = lambda _: None) -> None:
+    def __init__(self, miniatures: Miniatures, shown_seconds: Callable[[Row], float | None] = lambda _: None) -> None:
         """`shown_seconds` gives the frame on which a video's verdict rests."""
         super().__init__()
         self.files = FileModel(self)
         self.selection = Selection(self.files)
-        self.tiles = TilePainter(self.files, Thumbnails(self, shown_seconds))
+        self.tiles = TilePainter(self.files, Thumbnails(self, miniatures, shown_seconds))
         self.filters = Filters(self)
         side = int(remembered("tile", "160"))
         self.gallery = GalleryView(self.files, self.tiles, side)

@@ -13,6 +13,7 @@ from ganscope.app.casework.preview import load_preview, load_thumbnail
 from ganscope.app.casework.rows import Row
 from ganscope.app.gui.kit.background import Background
 from ganscope.app.gui.kit.plots import to_pixmap
+from ganscope.app.scanning.miniatures import Miniatures
 
 _BUDGET_PIXELS = 16_000_000
 _SIDE_STEP = 96
@@ -26,9 +27,9 @@ class _Thumbnail(NamedTuple):
 class Thumbnails(QObject):
     arrived = Signal()
 
-    def __init__(self, parent: QObject, shown_seconds: Callable[[Row], float | None]) -> None:
+    def __init__(self, parent: QObject, miniatures: Miniatures, shown_seconds: Callable[[Row], float | None]) -> None:
         super().__init__(parent)
-        self._shown_seconds = shown_seconds
+        self._miniatures, self._shown_seconds = miniatures, shown_seconds
         self.background = Background(self)
         self._kept: LRUCache[tuple[str, str | None], _Thumbnail] = LRUCache(_BUDGET_PIXELS, lambda kept: kept.side**2)
         self._wanted: list[Row] = []
@@ -54,7 +55,9 @@ class Thumbnails(QObject):
             kept = self._kept.get(_key(row))
             if not kept or kept.side < self._side:
                 keep = partial(self._keep, row, self._side)
-                making = partial(_make, row, self._side, self._shown_seconds(row) if row.video else None)
+                making = partial(
+                    _make, self._miniatures, row, self._side, self._shown_seconds(row) if row.video else None
+                )
                 self.background.run("thumbnail", making, keep, partial(keep, None))
                 return
 
@@ -69,7 +72,10 @@ def _key(row: Row) -> tuple[str, str | None]:
     return row.path, row.sha256
 
 
-def _make(row: Row, side: int, seconds: float | None) -> Image.Image:
-    image = load_thumbnail(row, side) if seconds is None else load_preview(row, seconds).rendered(side)
+def _make(miniatures: Miniatures, row: Row, side: int, seconds: float | None) -> Image.Image:
+    if seconds is None:
+        image = miniatures.get(row.sha256, side) or load_thumbnail(row, side)
+    else:
+        image = load_preview(row, seconds).rendered(side)
     image.thumbnail((side, side))
     return image

@@ -3,12 +3,14 @@ import zipfile
 from dataclasses import replace
 
 import pytest
-from PIL import PngImagePlugin
+from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 from PySide6.QtCore import Qt
 
 from ganscope.app.casework.rows import Row
+from ganscope.app.gui.triage import thumbnails
 from ganscope.app.gui.triage.badges import file_badges
 from ganscope.app.gui.triage.page import TriagePage
+from ganscope.app.scanning.miniatures import Miniatures
 from ganscope.engines.registry import ENGINES
 from tests.pictures import crops, encoded, photo
 
@@ -30,7 +32,7 @@ def page(qtbot):
     pages = []
 
     def make(rows):
-        pages.append(page := TriagePage())
+        pages.append(page := TriagePage(Miniatures()))
         qtbot.addWidget(page)
         page.resize(1366, 600)
         page.show()
@@ -51,6 +53,24 @@ def test_a_folder_opens_as_a_gallery_across_the_window_under_each_verdict(window
     columns = triage.gallery.grid.columns
     triage.tile_size.setValue(300)
     assert triage.gallery.grid.columns < columns
+
+
+def test_large_pictures_get_upright_thumbnails_in_srgb_without_a_second_decoding(scan, tmp_path, wait, monkeypatch):
+    folder, turned = tmp_path / "large", Image.Exif()
+    folder.mkdir()
+    turned[ExifTags.Base.Orientation] = 6
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    red_for_blue = srgb.replace(b"rXYZ", b"____").replace(b"bXYZ", b"rXYZ").replace(b"____", b"bXYZ")
+    Image.new("RGB", (2000, 1000), "red").save(folder / "a.png", exif=turned, icc_profile=red_for_blue)
+    with zipfile.ZipFile(folder / "b.zip", "w") as archive:
+        archive.writestr("b.png", encoded(Image.new("RGB", (1100, 2200), "blue"), "PNG"))
+    monkeypatch.delattr(thumbnails, "load_thumbnail")
+    triage = scan(3, folder).triage
+    rows = [row for row in map(triage.files.at, range(3)) if row.width]
+    wait(lambda: all(map(triage.tiles.thumbnails.get, rows)))
+    shown = [triage.tiles.thumbnails.get(row).toImage() for row in rows]
+    assert [image.height() / image.width() for image in shown] == [2, 2]
+    assert all(image.pixelColor(9, 9).getRgb() == pytest.approx((0, 0, 255, 255), abs=6) for image in shown)
 
 
 def test_counts_filter_on_a_click_and_the_shown_file_stays_current(workspace, names):

@@ -15,6 +15,7 @@ import pytest
 from ganscope.app.casework.case import Case
 from ganscope.app.scanning import pools, worker
 from ganscope.app.scanning.cluster import ClusterPool
+from ganscope.app.scanning.miniatures import Miniatures
 from ganscope.app.scanning.ordered import scan_in_order
 from ganscope.app.scanning.triage import Triage
 from ganscope.engines.examiner import LocalScorer
@@ -52,7 +53,7 @@ def check_that_crash_and_hang_cost_one_file_each(tmp_path, settings, pool, monke
 @pytest.fixture
 def triage_of(case, pool):
     started = []
-    yield lambda settings: started.append(Triage(case.path, settings, pool)) or started[-1]
+    yield lambda settings: started.append(Triage(case.path, settings, pool, Miniatures())) or started[-1]
     for triage in started:
         triage.stop()
 
