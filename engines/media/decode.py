@@ -77,6 +77,10 @@ def _reader_for(data: bytes, at_least: int | None) -> Reader:
         from ganscope.engines.media.decoding.avif import AvifReader
 
         return AvifReader(format, data)
+    if format == "WEBP":
+        from ganscope.engines.media.decoding.webp import WebpReader
+
+        return WebpReader(format, data)
     if format == "JPEG XL":
         from ganscope.engines.media.decoding.jpeg_xl import JpegXlReader
 

@@ -20,7 +20,7 @@ class Format:
 FORMATS = (
     Format("JPEG", "Pillow", rb"\xff\xd8\xff"),
     Format("PNG", "Pillow", rb"\x89PNG"),
-    Format("WEBP", "Pillow", rb"RIFF....WEBP"),
+    Format("WEBP", "imagecodecs", rb"RIFF....WEBP"),
     Format("GIF", "Pillow", rb"GIF8[79]a"),
     # Two letters start many a text, but no text has the zeros of a header's length.
     Format("BMP", "Pillow", rb"BM.{12}[\x0c-\x7c]\0\0\0"),

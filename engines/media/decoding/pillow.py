@@ -12,7 +12,14 @@ import numpy as np
 from PIL import ExifTags, Image, ImageFile
 
 from ganscope.engines.media.decoding.pixels import known_orientation, strips
-from ganscope.engines.media.decoding.reader import Stored, cause_of, check_size, rows_gap, unreadable_header
+from ganscope.engines.media.decoding.reader import (
+    Stored,
+    cause_of,
+    check_frame_size,
+    check_size,
+    rows_gap,
+    unreadable_header,
+)
 
 _OPENERS = {
     "JPEG": "PIL.JpegImagePlugin:jpeg_factory",
@@ -51,11 +58,13 @@ class PillowReader:
             self.count, self._image = 1, open_header(format, data)
             self._gaps = ["The file is damaged after its first frame, so any others could not be read."]
         self.animated = self.count > 1 and format != "HEIF"
+        self._check_size = check_frame_size if self.animated else check_size
+        self._check_size(*self._image.size)
 
     def read(self, page: int) -> Stored:
         image = self._image
         image.seek((self._main + page) % self.count)
-        check_size(*image.size)
+        self._check_size(*image.size)
         if page:
             # A later frame is drawn over earlier ones, so nothing tells its sound rows from its lost ones.
             image.load()

@@ -55,6 +55,9 @@ def strips(image: Image.Image) -> Iterator[tuple[int, int, int, int]]:
 def from_samples(samples: np.ndarray, bits: int | None = None) -> Image.Image:
     """Rows of grey or RGB samples of any depth, each with or without alpha."""
     samples = np.atleast_3d(samples)
+    if samples.dtype == np.uint8 and bits in (None, 8) and samples.shape[2] in (3, 4):
+        # Without a copy, which for a large picture is a third of the memory.
+        return Image.fromarray(samples)
     colours = 3 if samples.shape[2] >= 3 else 1
     # Alpha can fill all 16 bits beside colours that use 12.
     planes = [

@@ -8,6 +8,8 @@ from PIL import Image
 from ganscope.engines.problems import Problem
 
 MAX_PIXELS = 250_000_000
+# A decoder holds several frames at once.
+_MAX_FRAME_PIXELS = 60_000_000
 MAX_PAGES = 10_000
 
 
@@ -32,6 +34,11 @@ class Reader(Protocol):
 def check_size(width: int, height: int) -> None:
     if width * height > MAX_PIXELS:
         raise too_large()
+
+
+def check_frame_size(width: int, height: int) -> None:
+    if width * height > _MAX_FRAME_PIXELS:
+        raise Problem(f"The animation is over the limit of {_MAX_FRAME_PIXELS // 1_000_000} megapixels a frame.")
 
 
 def too_large() -> Problem:

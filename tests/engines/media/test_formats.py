@@ -1,3 +1,4 @@
+import io
 import os
 import re
 import struct
@@ -13,9 +14,10 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from ganscope.engines.media.decode import Pages, decode_image, is_picture
-from ganscope.engines.media.decoding import png
+from ganscope.engines.media.decoding import png, reader
 from ganscope.engines.media.decoding.formats import FORMATS
 from ganscope.engines.media.decoding.jpeg_xl import _Header
+from ganscope.engines.media.decoding.pixels import to_rgb
 from ganscope.engines.problems import Problem
 from tests.conftest import ROOT
 from tests.engines.media.carriers import SMALL, dng, exif, heif, jpeg_xl, tiff
@@ -125,6 +127,33 @@ def test_pages_come_in_any_order_and_keep_their_pixels(format, animated):
     decoded = [pages.decode(number).picture.image for number in order]
     assert (pages.count, pages.animated) == (3, animated)
     assert all(np.array_equal(image, frames[number]) for number, image in zip(order, decoded, strict=True))
+
+
+@pytest.mark.parametrize("format", ["GIF", "WEBP", "PNG", "AVIF"])
+def test_an_animation_has_a_lower_limit_than_a_still(format, monkeypatch):
+    monkeypatch.setattr(reader, "_MAX_FRAME_PIXELS", 24 * 16 - 1)
+    first, second = noise(24, 16, 0), noise(24, 16, 1)
+    assert decode_image(encoded(first, format)).picture.size == (24, 16)
+    with pytest.raises(Problem, match="megapixels a frame"):
+        Pages(encoded(first, format, save_all=True, append_images=[second]))
+
+
+@given(st.integers(1, 50), st.integers(1, 50), st.sampled_from(["RGB", "RGBA"]), st.booleans())
+def test_a_still_webp_has_the_pixels_that_pillow_reads(width, height, mode, lossless):
+    image = noise(width, height).convert(mode)
+    if mode == "RGBA":
+        image.putalpha(noise(width, height, 1).convert("L"))
+    content = encoded(image, "WEBP", lossless=lossless)
+    assert np.array_equal(pixels(content), to_rgb(Image.open(io.BytesIO(content))))
+
+
+def test_a_webps_only_frame_lies_where_its_canvas_has_it():
+    canvas = Image.new("RGBA", (40, 30))
+    canvas.paste(noise(10, 10), (20, 12))
+    content = encoded(canvas, "WEBP", save_all=True, append_images=[noise(40, 30).convert("RGBA")], lossless=True)
+    content = content[: content.rindex(b"ANMF")]
+    content = b"RIFF" + struct.pack("<I", len(content) - 8) + content[8:]
+    assert np.array_equal(pixels(content), to_rgb(canvas))
 
 
 def test_thumbnails_and_gain_maps_are_no_pages(tmp_path):
