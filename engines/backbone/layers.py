@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache, partial, reduce
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -107,8 +108,13 @@ def _int8_product(
     packed = torch.ops.onednn.qlinear_prepack((weight / scales[:, None]).round().to(torch.int8), [rows, inputs])
     ending: tuple[object, ...] = ("gelu", [], "none") if gelu else ("none", [], "")
     arguments = (step, _ZERO, packed, scales, torch.zeros(outputs, dtype=torch.long), bias, 1.0, 0, precision.dtype)
-    # By way of 32 bits, since only those casts are vectorised.
-    return lambda levels: torch.ops.onednn.qlinear_pointwise.default(levels.int().byte(), *arguments, *ending)
+
+    def multiply(levels: Tensor) -> Tensor:
+        # Numpy's cast is three times as fast as torch's.
+        cast = torch.from_numpy(levels.numpy().astype(np.uint8))
+        return torch.ops.onednn.qlinear_pointwise.default(cast, *arguments, *ending)
+
+    return multiply
 
 
 def _largest_weights(weight: Tensor) -> Tensor:
