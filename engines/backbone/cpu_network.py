@@ -1,6 +1,7 @@
 """The first blocks of frozen DINOv2, rearranged to run fast on one core."""
 
 from collections.abc import Iterator
+from functools import cache, lru_cache, partial
 
 import numpy as np
 import torch
@@ -8,12 +9,15 @@ from torch import Tensor
 from torch.nn import functional
 
 from ganscope.engines.backbone.layers import Layer, Precision, linear, normed_linear, writing_linear
-from ganscope.engines.backbone.weights import DEVIATION, HEAD_WIDTH, MEAN, PATCH, Weights, first_tokens
+from ganscope.engines.backbone.weights import DEVIATION, HEAD_WIDTH, MEAN, PATCH, Weights, first_tokens, read_weights
+from ganscope.engines.spare_cores import side_by_side
 
 # In a narrower network, 8 bits in every layer would save little and move the features by over 3%.
 _LEAST_WIDTH_FOR_8_BITS = 768
+_BLOCKS_KEPT = 32
 
 
+@cache
 def _spreading_rotation(width: int) -> Tensor:
     """A rotation of the tokens' space that a layer norm cannot tell, since it leaves the line of equal values alone.
 
@@ -60,8 +64,16 @@ class _Block:
         return self._mix(attended.transpose(0, 1).reshape(len(tokens), -1))
 
 
+@lru_cache(_BLOCKS_KEPT)
+def _block(network: str, precision: Precision, shape: tuple[int, int], number: int) -> _Block:
+    """Engines that read the same network share its blocks, which take a second to make and 60 MB to keep."""
+    (rows, width), weights = shape, read_weights(network, [number])
+    return _Block(weights, f"encoder.layer.{number}.", _spreading_rotation(width), precision, rows)
+
+
 class CpuNetwork:
-    def __init__(self, weights: Weights, blocks: int, side: int, precision: Precision) -> None:
+    def __init__(self, network: str, blocks: int, side: int, precision: Precision) -> None:
+        weights = read_weights(network, [])
         start = first_tokens(weights, side)
         rows = len(start)
         self._rotation = rotation = _spreading_rotation(start.shape[1])
@@ -69,9 +81,7 @@ class CpuNetwork:
         embed, bias = (weights[f"embeddings.patch_embeddings.projection.{part}"] for part in ("weight", "bias"))
         self._embed = linear(rotation.T @ embed.permute(0, 2, 3, 1).flatten(1), bias @ rotation, precision, rows - 1)
         self._mean, self._deviation = (255 * torch.tensor(row * side) for row in (MEAN, DEVIATION))
-        self._blocks = [
-            _Block(weights, f"encoder.layer.{number}.", rotation, precision, rows) for number in range(blocks)
-        ]
+        self._blocks = side_by_side(partial(_block, network, precision, (rows, len(rotation))), range(blocks))
 
     def activations(self, view: np.ndarray) -> Iterator[tuple[Tensor, Tensor]]:
         """For each block: its class token and mean token, and its MLP's hidden units for each patch."""

@@ -8,12 +8,13 @@ from torch import Tensor
 from transformers import Dinov2Config, Dinov2Model
 from transformers.utils import logging
 
-from ganscope.engines.backbone.weights import DEVIATION, HEAD_WIDTH, MEAN, PATCH, Weights, positions
+from ganscope.engines.backbone.weights import DEVIATION, HEAD_WIDTH, MEAN, PATCH, positions, read_weights
 from ganscope.engines.devices import to_device
 
 
 class LibraryNetwork:
-    def __init__(self, weights: Weights, blocks: int, side: int, device: torch.device) -> None:
+    def __init__(self, network: str, blocks: int, side: int, device: torch.device) -> None:
+        weights = read_weights(network, range(blocks))
         width = weights["embeddings.cls_token"].shape[-1]
         config = Dinov2Config(
             hidden_size=width,

@@ -1,6 +1,7 @@
 """DINOv2's published weights, and the shape of its input."""
 
 import re
+from collections.abc import Container
 
 import safetensors
 import torch
@@ -15,10 +16,12 @@ Weights = dict[str, Tensor]
 _PUBLISHED_GRID = 37
 
 
-def read_weights(name: str, blocks: int) -> Weights:
+def read_weights(name: str, blocks: Container[int]) -> Weights:
+    """Those of these blocks, counted from 0, and those that belong to none."""
+
     def wanted(key: str) -> bool:
         block = re.match(r"encoder\.layer\.(\d+)\.", key)
-        return block is None or int(block[1]) < blocks
+        return block is None or int(block[1]) in blocks
 
     with safetensors.safe_open(DOWNLOADS[name].require(), "pt") as file:
         return {key: file.get_tensor(key) for key in filter(wanted, file.keys())}

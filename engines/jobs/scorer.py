@@ -6,6 +6,7 @@ from multiprocessing import AuthenticationError
 from multiprocessing.connection import Client
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ganscope.engines import spare_cores
 from ganscope.engines.jobs.owner import Address
 from ganscope.engines.jobs.progress import Answer
 from ganscope.engines.jobs.shared import Outbox
@@ -33,10 +34,11 @@ class OwnerLost(BaseException):
 _route: Route | None = None
 
 
-def call_by(route: Route, function: Callable[..., Answer], *arguments: object) -> Answer:
+def call_by(route: Route, cores: int, function: Callable[..., Answer], *arguments: object) -> Answer:
     global _route
     _route = route
-    return function(*arguments)
+    with spare_cores.using(cores):
+        return function(*arguments)
 
 
 def worker_scorer(settings: Settings) -> "Scorer":

@@ -50,9 +50,13 @@ class ScoringWorkers:
         urgent: bool = False,
         pictures: int = 1,
     ) -> Future[Answer]:
-        """Call `function(settings, *arguments)`. By `pictures`, the size of the whole job, `auto` chooses the device."""
+        """Call `function(settings, *arguments)`. By `pictures`, the size of the whole job, `auto` chooses the device.
+
+        A job too small for all workers lends their cores to those that it uses.
+        """
         owner = self._owner_for(settings, pictures)
-        return self._workers.in_turn(partial(self._call, owner, function, (settings, *arguments), seconds), urgent)
+        calling = partial(self._call, owner, function, (settings, *arguments), seconds, pictures)
+        return self._workers.in_turn(calling, urgent)
 
     def close(self) -> None:
         self._workers.close()
@@ -75,13 +79,15 @@ class ScoringWorkers:
         function: Callable[..., Answer],
         arguments: tuple[object, ...],
         seconds: float | None,
+        pictures: int,
     ) -> Answer:
         while True:
             route = owner.find_route() if owner else Route()
             if owner:
                 self._workers.resize(self._jobs * _WORKERS_A_JOB_WITH_AN_OWNER if route.owner else self._jobs)
+            cores = max(1, self._jobs // max(pictures, self._workers.turns))
             try:
-                return self._workers.call(call_by, route, function, *arguments, seconds=seconds)
+                return self._workers.call(call_by, route, cores, function, *arguments, seconds=seconds)
             except OwnerLost:
                 assert owner
                 owner.report_loss(route)

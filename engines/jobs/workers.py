@@ -32,6 +32,11 @@ class Workers:
         # Later in the exit the threads that serve the workers are frozen, and closing would wait for them.
         atexit.register(self.close)
 
+    @property
+    def turns(self) -> int:
+        """How many are under way or waiting."""
+        return self._running + len(self._waiting)
+
     def submit(
         self, function: Callable[..., Answer], *arguments: object, seconds: float | None = None
     ) -> Future[Answer]:

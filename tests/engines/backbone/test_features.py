@@ -13,7 +13,6 @@ from ganscope.engines.backbone.design import BackboneDesign, Framing
 from ganscope.engines.backbone.layers import Precision, fastest_precision
 from ganscope.engines.backbone.library_network import LibraryNetwork
 from ganscope.engines.backbone.views import small_copy, views_of, whole_view
-from ganscope.engines.backbone.weights import read_weights
 from ganscope.engines.media.picture import Picture
 from tests.pictures import PHOTOS, photo
 
@@ -30,10 +29,10 @@ def pooled(activations, reading):
 )
 @torch.inference_mode()
 def test_our_layers_give_the_librarys_features(reading, photos):
-    weights, blocks = read_weights(reading.network, reading.last_block), reading.last_block
-    library = LibraryNetwork(weights, blocks, reading.side, CPU)
+    name, blocks = reading.network, reading.last_block
+    library = LibraryNetwork(name, blocks, reading.side, CPU)
     ours = {
-        error: CpuNetwork(weights, blocks, reading.side, one)
+        error: CpuNetwork(name, blocks, reading.side, one)
         for one, error in ((Precision(), 1e-4), (fastest_precision(), 0.03))
     }
     for name in photos:

@@ -3,11 +3,13 @@
 import os
 import signal
 import sys
+import threading
 import time
 from pathlib import Path
 
 from ganscope.engines.jobs.progress import Progress
 from ganscope.engines.problems import Problem
+from ganscope.engines.spare_cores import side_by_side
 
 
 def crash():
@@ -50,3 +52,11 @@ def write_for_ever(path):
         time.sleep(600)
     finally:
         path.unlink()
+
+
+def threads_used(settings):
+    def linger(_):
+        time.sleep(0.05)
+        return threading.get_ident()
+
+    return len(set(side_by_side(linger, range(6))))
