@@ -1,5 +1,6 @@
 """TIFF: through Pillow where it reads a page right, and else through libtiff's own samples."""
 
+import math
 from functools import cached_property
 from itertools import islice
 
@@ -15,6 +16,7 @@ from ganscope.engines.problems import Problem
 _Tag = ExifTags.Base
 _WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB = 0, 1, 2
 _SEPARATE_PLANES = 2
+_OLD_JPEG = 6
 _REDUCED_OR_MASK = 0b101
 _ALPHA = (1, 2)
 _MOST_SAMPLE_BYTES = 2 << 30
@@ -70,6 +72,8 @@ class TiffReader:
     def _read_directory(self, number: int) -> Stored:
         tags = self._directories[number]
         check_size(*_size(tags))
+        if _lacks_pieces(tags):
+            raise Problem("The TIFF is damaged: it does not say where all of this page's pixels lie.")
         if _pillow_misreads(tags):
             return self._through_samples(number)
         try:
@@ -126,6 +130,18 @@ def _bits(tags: Tags) -> int:
 def _size(tags: Tags) -> tuple[int, int]:
     width, height = tags.get(_Tag.ImageWidth), tags.get(_Tag.ImageLength)
     return (width, height) if isinstance(width, int) and isinstance(height, int) else (0, 0)
+
+
+def _lacks_pieces(tags: Tags) -> bool:
+    """Both libraries would fill in an unlisted strip or tile without a word, even from the page before."""
+    (width, height), tiled = _size(tags), _Tag.TileOffsets in tags
+    offsets = tags.get(_Tag.TileOffsets if tiled else _Tag.StripOffsets)
+    piece = (tags.get(_Tag.TileWidth), tags.get(_Tag.TileLength)) if tiled else (width, tags.get(_Tag.RowsPerStrip))
+    needed = math.ceil(width / (piece[0] or width)) * math.ceil(height / (piece[1] or height))
+    if tags.get(_Tag.PlanarConfiguration) == _SEPARATE_PLANES:
+        needed *= tags.get(_Tag.SamplesPerPixel, 1)
+    # TIFF's first kind of JPEG says where it lies in tags of its own.
+    return tags.get(_Tag.Compression) != _OLD_JPEG and bool(np.count_nonzero(offsets or ()) < needed)
 
 
 def _is_extra(tags: Tags) -> bool:

@@ -6,6 +6,7 @@ import zlib
 
 import numpy as np
 import pytest
+import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -22,7 +23,7 @@ from tests.engines.media.carriers import (
     with_segment,
     xmp,
 )
-from tests.pictures import encoded, photo
+from tests.pictures import encoded, noise, photo
 
 IMAGE = photo().reduce(3)
 JPEG, PNG = encoded(IMAGE, "JPEG", quality=90), encoded(IMAGE)
@@ -120,6 +121,22 @@ def test_a_tiff_that_lost_its_later_pages_says_so():
     content = encoded(IMAGE, "TIFF", save_all=True, append_images=[IMAGE, IMAGE])
     decoded = decode_image(content[: IMAGE.width * IMAGE.height * 3 + 150])
     assert "a page that could not be found" in decoded.gaps[-1]
+
+
+@pytest.mark.parametrize("listed", [0, 2, 0xFFFF])
+@pytest.mark.parametrize(
+    "layout", [{"rowsperstrip": 8}, {"tile": (16, 16)}, {"rowsperstrip": 8, "compression": "zlib"}]
+)
+def test_a_tiff_page_that_lists_too_few_strips_fails_and_costs_no_other_page(layout, listed):
+    images = np.stack([noise(40, 30, seed) for seed in range(3)])
+    content = bytearray(tiff(images, photometric="rgb", **layout))
+    tags = tifffile.TiffFile(io.BytesIO(content)).pages[1].tags
+    struct.pack_into("<I", content, (tags.get("TileOffsets") or tags["StripOffsets"]).offset + 4, listed)
+    pages = Pages(bytes(content))
+    assert np.array_equal(pages.decode(0).picture.image, images[0])
+    with pytest.raises(Problem, match="damaged"):
+        pages.decode(1)
+    assert np.array_equal(pages.decode(2).picture.image, images[2])
 
 
 @pytest.mark.parametrize(
