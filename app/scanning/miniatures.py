@@ -49,6 +49,8 @@ def with_miniatures(
             reduced = page.picture.reduced(max(page.picture.size) / _SIDE)
             image, jpeg = Preview(reduced, to_srgb(page.icc_profile)).rendered(_SIDE), io.BytesIO()
             image.thumbnail((_SIDE, _SIDE))
+            # Pillow would copy a comment, and refuse a long one.
+            image.info = {}
             image.save(jpeg, "JPEG", quality=85)
             made[sha256] = jpeg.getvalue()
 

@@ -110,7 +110,7 @@ def _int8_product(
     arguments = (step, _ZERO, packed, scales, torch.zeros(outputs, dtype=torch.long), bias, 1.0, 0, precision.dtype)
 
     def multiply(levels: Tensor) -> Tensor:
-        # Numpy's cast is three times as fast as torch's.
+        # Numpy's cast is over twice as fast as torch's.
         cast = torch.from_numpy(levels.numpy().astype(np.uint8))
         return torch.ops.onednn.qlinear_pointwise.default(cast, *arguments, *ending)
 

@@ -63,7 +63,7 @@ def test_large_pictures_get_upright_thumbnails_in_srgb_without_a_second_decoding
     red_for_blue = srgb.replace(b"rXYZ", b"____").replace(b"bXYZ", b"rXYZ").replace(b"____", b"bXYZ")
     Image.new("RGB", (2000, 1000), "red").save(folder / "a.png", exif=turned, icc_profile=red_for_blue)
     with zipfile.ZipFile(folder / "b.zip", "w") as archive:
-        archive.writestr("b.png", encoded(Image.new("RGB", (1100, 2200), "blue"), "PNG"))
+        archive.writestr("b.gif", encoded(Image.new("RGB", (1100, 2200), "blue"), "GIF", comment=b"long" * 20_000))
     monkeypatch.delattr(thumbnails, "load_thumbnail")
     triage = scan(3, folder).triage
     rows = [row for row in map(triage.files.at, range(3)) if row.width]
