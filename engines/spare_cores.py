@@ -10,8 +10,9 @@ from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
 
+from ganscope.engines.jobs.progress import Answer
+
 Item = TypeVar("Item")
-Answer = TypeVar("Answer")
 # Each thread keeps some tens of megabytes.
 _MOST_CORES = 8
 _cores = ContextVar("cores", default=1)

@@ -29,10 +29,10 @@ def pooled(activations, reading):
 )
 @torch.inference_mode()
 def test_our_layers_give_the_librarys_features(reading, photos):
-    name, blocks = reading.network, reading.last_block
-    library = LibraryNetwork(name, blocks, reading.side, CPU)
+    blocks = reading.last_block
+    library = LibraryNetwork(reading.network, blocks, reading.side, CPU)
     ours = {
-        error: CpuNetwork(name, blocks, reading.side, one)
+        error: CpuNetwork(reading.network, blocks, reading.side, one)
         for one, error in ((Precision(), 1e-4), (fastest_precision(), 0.03))
     }
     for name in photos:
